@@ -1,0 +1,1 @@
+"""From a YAML file and the command line's overrides to a checked program."""
