@@ -1,0 +1,107 @@
+"""The calls that go through the Session, on queues and variables, and what closing it does."""
+
+import numpy as np
+
+from queuedemo.engine import threads
+from queuedemo.engine.queues import Finished, Queue, cancellation
+from queuedemo.engine.state import WARNED, State, Thread
+from queuedemo.scenario.errors import CancelledError, Error
+from queuedemo.scenario.operations import Touch
+from queuedemo.scenario.program import Call
+from queuedemo.scenario.values import ERASED, Link, Value
+
+
+def enqueue(state: State, who: int, thread: Thread, call: Call) -> None:
+    elements, timeout = thread.arguments
+    queue = state.queue_to_change(call.subject)
+    if call.links:
+        elements = (tuple(_linked(state, queue, at, part) for at, part in enumerate(elements[0])),)
+    _deliver(state, who, queue.enqueue(who, elements, state), timeout)
+
+
+def _linked(state: State, queue: Queue, component: int, part: Value) -> Value:
+    """A TensorFlow 1 variable is queued as itself, and read only when it is dequeued."""
+    if type(part) is not Link:
+        return part
+    value = state.variables[part.variable]
+    is_priority = component == 0 and queue.spec.kind == "priority"
+    is_copy = is_priority or state.program.scenario.variables[part.variable].resource
+    return value if is_copy else Link(part.variable, value)
+
+
+def dequeue(state: State, who: int, thread: Thread, call: Call) -> None:
+    count = thread.arguments[0] if len(thread.arguments) == 2 else 1
+    finished = state.queue_to_change(call.subject).dequeue(who, count, call.op.name, state)
+    _deliver(state, who, finished, thread.arguments[-1])
+
+
+def close_queue(state: State, who: int, thread: Thread, call: Call) -> None:
+    finished = state.queue_to_change(call.subject).close(who, thread.arguments[0], state)
+    _deliver(state, who, finished, None)
+
+
+def _deliver(state: State, who: int, finished: Finished, timeout: int | None) -> None:
+    """Hand every finished call its result. If the caller's is not among them, the caller waits."""
+    caller = state.threads[who]
+    for waiter, result in finished:
+        threads.finish(state, waiter, result)
+    if state.threads[who] is caller:
+        threads.wait(state, who, timeout)
+
+
+def size(state: State, who: int, thread: Thread, call: Call) -> None:
+    threads.finish(state, who, np.int32(state.queues[call.subject].size))
+
+
+def is_closed(state: State, who: int, thread: Thread, call: Call) -> None:
+    threads.finish(state, who, state.queues[call.subject].closed)
+
+
+def read(state: State, who: int, thread: Thread, call: Call) -> None:
+    threads.finish(state, who, state.variables[call.subject])
+
+
+def assign(state: State, who: int, thread: Thread, call: Call) -> None:
+    state.variables[call.subject] = thread.arguments[0]
+    read(state, who, thread, call)
+
+
+def assign_add(state: State, who: int, thread: Thread, call: Call) -> None:
+    with np.errstate(all="ignore"):  # an int wraps round, as in TensorFlow
+        state.variables[call.subject] += thread.arguments[0]
+    read(state, who, thread, call)
+
+
+def idle(state: State, who: int, thread: Thread, call: Call) -> None:
+    threads.finish(state, who, ERASED)
+
+
+def close_session(state: State, who: int, thread: Thread, call: Call) -> None:
+    state.session_open = False
+    threads.finish(state, who)
+    for number, queue in enumerate(state.queues):
+        # A waiting close cannot be cancelled: it goes through once those before it are gone.
+        waiting = {put[0]: cancellation("Enqueue") for put in queue.puts if put[1] is not None}
+        waiting |= {take[0]: cancellation("Dequeue") for take in queue.takes}
+        if waiting:
+            cancel_waits(state, number, waiting)
+
+
+def cancel_waits(state: State, number: int, errors: dict[int, Error]) -> None:
+    """Fail calls that are waiting on a queue, and serve those that stood behind them."""
+    queue = state.queue_to_change(number)
+    for who in errors if not queue.closed else ():
+        is_put = state.program.call_at(state.threads[who].pc).op.touch is Touch.PUT
+        attempt = "enqueue attempt" if is_put else "dequeue attempt"
+        state.tell(
+            WARNED, who, f"{queue.spec.name}: Skipping cancelled {attempt} with queue not closed"
+        )
+    for who, result in [*errors.items(), *queue.withdraw(set(errors), state)]:
+        threads.finish(state, who, result)
+
+
+def closed_session_error(state: State, who: int) -> Error:
+    # A runner calls a compiled op, and so misses the check that sess.run makes in Python.
+    if state.program.routine_of(who).role in ("worker", "closer"):
+        return Error(CancelledError, "Session has been closed.")
+    return Error(RuntimeError, "Attempted to use a closed Session.")
