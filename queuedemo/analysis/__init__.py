@@ -1,0 +1,1 @@
+"""Who moves next, and what follows from it: runs, proofs, searches and measurements."""

@@ -1,0 +1,137 @@
+"""Does a scenario do what its `expect` says?
+
+With a stored schedule that one run must. Without one, every interleaving must.
+"""
+
+from typing import NamedTuple
+
+from queuedemo.analysis.explore import Search
+from queuedemo.analysis.patterns import Pattern
+from queuedemo.analysis.run import Run, own_schedule
+from queuedemo.analysis.space import Node, Space
+from queuedemo.analysis.witnesses import tidy_schedule
+from queuedemo.engine.state import State
+from queuedemo.scenario.model import Expectation
+from queuedemo.scenario.program import Program
+from queuedemo.scenario.schedule import Schedule
+
+MAX_STATES = 300_000
+_PRINT_STATES = 20_000
+_SEEDS = 10
+_SEED_STEPS = 50_000
+
+
+class Report(NamedTuple):
+    status: str  # ok, mismatch or unproved
+    detail: str
+    witness: Schedule | None = None
+
+
+def mismatch(expect: Expectation, run: Run) -> str:
+    """How a finished run differs from what was expected, if it does."""
+    if expect.outcomes and run.outcome not in expect.outcomes:
+        return f"expected {' or '.join(expect.outcomes)}, got {run.outcome}"
+    if _wrong_errors(expect, run.state):
+        return f"expected errors {_listed(expect.errors or ())}, got {_listed(_errors(run.state))}"
+    if expect.printed is not None:
+        pattern = Pattern(expect.printed)
+        position = pattern.start
+        for number, line in enumerate(run.printed, start=1):
+            matched, position = pattern.matched(position), pattern.advance(position, line)
+            if not position:
+                wanted = (
+                    f"`{expect.printed[matched]}`"
+                    if matched < len(expect.printed)
+                    else "nothing more"
+                )
+                return f"line {number} of the output is `{line[:80]}`, expected {wanted}"
+        if not pattern.accepts(position):
+            return f"the output ends without `{expect.printed[pattern.matched(position)]}`"
+    return ""
+
+
+def _errors(state: State) -> frozenset[str]:
+    return frozenset(error.name for _, error in state.deaths)
+
+
+def _wrong_errors(expect: Expectation, state: State) -> bool:
+    if expect.errors is None:
+        return False
+    # Where several outcomes are possible, each has only its share of the errors.
+    found = _errors(state)
+    return not found <= expect.errors if len(expect.outcomes) > 1 else found != expect.errors
+
+
+def _listed(names: frozenset[str] | tuple[str, ...]) -> str:
+    return f"[{', '.join(sorted(names))}]"
+
+
+def check(program: Program, expect: Expectation | None, max_states: int = MAX_STATES) -> Report:
+    if expect is None or program.scenario.schedule:
+        run = Run(program, own_schedule(program)).finish()
+        if expect is None:
+            if run.stopped:
+                return Report("unproved", f"valid, but its run was stopped: {run.stopped}")
+            return Report("ok", f"valid; it has no `expect`, and one run gave {run.outcome}")
+        problem = mismatch(expect, run)
+        return (
+            Report("mismatch", problem)
+            if problem
+            else Report("ok", f"{run.outcome}, on its schedule")
+        )
+    return _check_every_run(program, expect, max_states)
+
+
+def _check_every_run(program: Program, expect: Expectation, max_states: int) -> Report:
+    search = Search(Space(program), max_states)
+    found = set()
+    for ending in search.endings():
+        found.add(ending.outcome)
+        is_wrong = bool(expect.outcomes) and ending.outcome not in expect.outcomes
+        if is_wrong or _wrong_errors(expect, ending.node.state):
+            return _counterexample(search, ending.node, expect)
+    if search.interrupted:
+        raise KeyboardInterrupt
+    if search.cut_short:
+        unproved = Report("unproved", f"the search was cut short: {search.cut_short}")
+        return _seeded_mismatch(program, expect) or unproved
+    if missing := [outcome for outcome in expect.outcomes if outcome not in found]:
+        return Report("mismatch", f"no interleaving gives {' or '.join(missing)}")
+    proved = f"{' or '.join(sorted(found))}, in every interleaving"
+    if expect.printed is None:
+        return Report("ok", proved)
+    return _check_every_output(
+        program, expect, Pattern(expect.printed), min(max_states, _PRINT_STATES), proved
+    )
+
+
+def _check_every_output(
+    program: Program, expect: Expectation, pattern: Pattern, max_states: int, proved: str
+) -> Report:
+    search = Search(Space(program, reader=pattern), max_states)
+    for ending in search.endings():
+        if not pattern.accepts(ending.node.position):
+            return _counterexample(search, ending.node, expect)
+    if search.interrupted:
+        raise KeyboardInterrupt
+    if not search.cut_short:
+        return Report("ok", proved)
+    sampled = Report("ok", f"{proved}; its output is right in {_SEEDS} runs, but not proved")
+    return _seeded_mismatch(program, expect) or sampled
+
+
+def _counterexample(search: Search, node: Node, expect: Expectation) -> Report:
+    search.space.on_progress = lambda: None
+    witness = tidy_schedule(search.space, node)
+    run = Run(search.space.erasure.original, witness).finish()
+    return Report("mismatch", mismatch(expect, run) or "an interleaving differs", witness)
+
+
+def _seeded_mismatch(program: Program, expect: Expectation) -> Report | None:
+    for seed in range(_SEEDS):
+        run = Run(program, seed=seed, max_steps=_SEED_STEPS).finish()
+        if run.stopped:
+            return Report("unproved", f"a run was stopped: {run.stopped}")
+        if problem := mismatch(expect, run):
+            return Report("mismatch", problem, run.schedule)
+    return None

@@ -1,0 +1,170 @@
+"""Erasing the values that decide nothing, so that a counter that only counts makes no new states.
+
+A value is kept if it can reach a condition, a loop, an argument that matters or an expression
+that can raise. The result is an ordinary program with the same instructions in the same places,
+so the engine runs it unchanged, and a schedule found on it replays on the original.
+"""
+
+from copy import copy
+
+from queuedemo.analysis.kinds import risks
+from queuedemo.engine.orders import empty_store
+from queuedemo.engine.queues import Queue
+from queuedemo.engine.state import State
+from queuedemo.scenario.model import QueueSpec
+from queuedemo.scenario.operations import Touch, operation
+from queuedemo.scenario.program import (
+    ERROR_SLOT,
+    NOWHERE,
+    Assign,
+    Branch,
+    Call,
+    Instruction,
+    Next,
+    Program,
+    Raise,
+)
+from queuedemo.scenario.tensors import Element
+from queuedemo.scenario.trees import Apply, Const, Tree, slots_in
+from queuedemo.scenario.values import ERASED, Link
+
+_BLANK: Element = (ERASED,)
+
+
+def _bits(*trees: Tree) -> int:
+    return sum(1 << slot for slot in set(slots_in(*trees)))
+
+
+class Erasure:
+    def __init__(self, program: Program, keep_prints: bool = False, keep_all: bool = False) -> None:
+        self.original = program
+        self.keep_prints = keep_prints or keep_all
+        self.keep_all = keep_all
+        self.risks = risks(program)
+        self.queues = set(range(len(program.queues)) if keep_all else ())  # those that are kept
+        self.variables = set(range(len(program.scenario.variables)) if keep_all else ())
+        size = len(program.code)
+        self.live = [0] * size  # a bit for each local that matters on arriving at an instruction
+        self.live_after = [0] * size  # the same, once its own trees have been evaluated
+        self.wanted = [False] * size  # whether its result matters
+        self.looks_at = [0] * size  # a bit for each queue that may yet be dequeued or sized
+        self._solve()
+        queues = [
+            queue._replace(erased=at not in self.queues) for at, queue in enumerate(program.queues)
+        ]
+        self.program = program._replace(
+            queues=tuple(queues), code=tuple(map(self._erased, range(size)))
+        )
+
+    def _solve(self) -> None:
+        """Work backwards from what matters, until nothing more is found to."""
+        order = sorted(self.risks, reverse=True)
+        before = None
+        while before != (
+            now := (self.live[:], self.looks_at[:], len(self.queues), len(self.variables))
+        ):
+            before = now
+            for pc in order:
+                self._update(pc, self.original.code[pc])
+
+    def _update(self, pc: int, instruction: Instruction) -> None:
+        live = looks_at = 0
+        result = 0 if instruction.slot == NOWHERE else 1 << instruction.slot
+        for to in self.original.after(pc):
+            live |= self.live[to] & ~result if to == pc + 1 else self.live[to]
+            looks_at |= self.looks_at[to]
+        if result:
+            self.wanted[pc] = self.keep_all or bool(self.live[pc + 1] & result)
+        if instruction.handler != NOWHERE:
+            live |= self.live[instruction.handler] & ~(1 << ERROR_SLOT)
+            looks_at |= self.looks_at[instruction.handler]
+        if isinstance(instruction, Next):
+            live |= 0b11 << instruction.source
+        if isinstance(instruction, Call):
+            looks_at |= self._note_call(instruction, self.wanted[pc])
+        self.live_after[pc] = -1 if self.keep_all else live
+        self.live[pc] = self.live_after[pc] | _bits(*self._trees(pc))
+        self.looks_at[pc] = looks_at
+
+    def _note_call(self, call: Call, wanted: bool) -> int:
+        touch = call.op.touch
+        if wanted and touch is Touch.TAKE:
+            self.queues.add(call.subject)
+        if wanted and call.op.owner == "variable":
+            self.variables.add(call.subject)
+        if call.links and call.subject in self.queues:
+            self.variables.update(call.links)
+        if touch is Touch.START:
+            return -1  # the new threads may look at any queue
+        return 1 << call.subject if touch in (Touch.TAKE, Touch.SIZE) else 0
+
+    def is_blind(self, pc: int) -> bool:
+        """Whether the value of an instruction's first tree decides nothing."""
+        instruction = self.original.code[pc]
+        if not isinstance(instruction, Call):
+            return isinstance(instruction, Assign) and not self.wanted[pc]
+        touch, subject = instruction.op.touch, instruction.subject
+        return (
+            (touch is Touch.PUT and subject not in self.queues)
+            or (touch is Touch.WRITE and subject not in self.variables)
+            or (touch is Touch.PRINT and not self.keep_prints)
+        )
+
+    def _trees(self, pc: int) -> tuple[Tree, ...]:
+        instruction = self.original.code[pc]
+        if not self.is_blind(pc):
+            return instruction.trees
+        first, *rest = instruction.trees
+        name = instruction.op.name if isinstance(instruction, Call) else ""
+        if name == "enqueue_many":  # how many there are still matters
+            if isinstance(first, Const):
+                return instruction.trees
+            return Apply("blank", lambda elements: (_BLANK,) * len(elements), (first,)), *rest
+        blank = {"enqueue": (_BLANK,), "print": ""}.get(name, ERASED)
+        risky = tuple(self.risks[pc][0])
+        return Apply("blank", lambda *_: blank, risky) if risky else Const(blank), *rest
+
+    def _erased(self, pc: int) -> Instruction:
+        instruction = self.original.code[pc]
+        if pc not in self.risks:
+            return instruction
+        twin = copy(instruction)
+        if instruction.trees:
+            twin.compute(*self._trees(pc))
+        if isinstance(twin, Call):
+            if twin.op.owner == "variable" and twin.subject not in self.variables:
+                twin.become(operation("variable", "idle"))
+            if twin.links and not self._copies_on_enqueue(twin):
+                twin.links = ()  # left as they are, links do not record when they were queued
+        return twin
+
+    def _copies_on_enqueue(self, call: Call) -> bool:
+        variables = self.original.scenario.variables
+        is_priority = self.original.queues[call.subject].kind == "priority"
+        is_copy = is_priority or any(variables[link].resource for link in call.links)
+        return is_copy and call.subject in self.queues
+
+    def can_raise(self, pc: int) -> bool:
+        """Whether evaluating an instruction's trees, or testing the truth of one, can raise."""
+        instruction = self.original.code[pc]
+        is_tested = isinstance(instruction, Branch | Raise) and not self.original.tests_stop_flag(
+            pc
+        )
+        return is_tested or any(self.risks[pc])
+
+    def state(self, state: State) -> State:
+        """The same moment, in the erased program."""
+        twin = state.copy()
+        twin.program = self.program
+        twin.threads = [thread.as_status(thread.status) for thread in state.threads]
+        twin.queues = list(map(_erased_queue, state.queues, self.program.queues))
+        return twin
+
+
+def _erased_queue(queue: Queue, spec: QueueSpec) -> Queue:
+    twin = queue.copy_with(spec, empty_store(spec))
+    for element in () if spec.erased else queue.store.first(queue.size):
+        twin.store.add(
+            tuple(Link(part.variable) if type(part) is Link else part for part in element)
+        )
+    return twin

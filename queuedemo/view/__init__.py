@@ -1,0 +1,1 @@
+"""Draws states and puts findings into words. It decides nothing."""
