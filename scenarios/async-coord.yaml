@@ -3,10 +3,10 @@ intro: >
   The same 300 items, but main stops and joins the threads before the session closes. Watch the
   two blocked producers.
 takeaway: >
-  The closer cancels the two blocked enqueues, so the same CancelledError is raised as before.
-  The coordinator drops it, because a stop had already been requested, and join returns. A
-  runner's threads are ordinary Python threads, so you can mix them with your own and one
-  coordinator can join them all.
+  The closer cancels any blocked enqueue, so the same CancelledError is raised as before. The
+  coordinator drops it, because a stop had already been requested, and join returns. A runner's
+  threads are ordinary Python threads, so you can mix them with your own and one coordinator can
+  join them all.
 
   Today: PyTorch's DataLoader shuts its worker processes down by itself once the data has been
   consumed.

@@ -5,8 +5,8 @@ intro: >
 takeaway: >
   Every item is a live reference, so main prints the counter as it is now, not as it was when
   queued. The values jump while the producers run ahead, then rise one by one once the full
-  queue holds them to main's pace. At the end both are blocked in enqueue, and closing the
-  session cancels those calls.
+  queue holds them to main's pace. Nobody stops the producers, so closing the session cancels
+  the enqueues in which they are blocked.
 
   Today: dataset.prefetch(1000) in tf.data reads ahead by up to 1000 elements, and leaves you no
   threads to stop.

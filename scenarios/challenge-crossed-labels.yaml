@@ -6,8 +6,7 @@ takeaway: >
   on the wrong labels without any error. Keep an example and its label together, as one element
   of one queue.
 
-  Today: tf.data.Dataset.zip pairs examples with labels; do it before any shuffle or parallel
-  step.
+  Today: tf.data.Dataset.zip pairs examples with labels; do it before any shuffle.
 
 queues:
   pets: {capacity: 2, dtype: string}

@@ -11,15 +11,15 @@ takeaway: >
 variables:
   balance: 100
 threads:
-  ann:
+  payer:
     code: |
       seen = balance
       balance.assign(seen + 10)
 main: |
-  ann.start()
+  payer.start()
   seen = balance
   balance.assign(seen + 20)
-  ann.join()
+  payer.join()
   print(balance)
 challenge:
   goal: Make main's 20 vanish, so that it prints 110.

@@ -49,9 +49,9 @@ schedule: |
   qr-2:28 qr-1:2 qr-0:18 main:2                                           # 471.0
   qr-2:28 qr-3:2 qr-0:14 main:2                                           # 492.0
   qr-2:28 qr-1:2 qr-0:24 main:2                                           # 518.0
-  qr-1:2 qr-3:2                                                           # the queue is full, and qr-3 blocks
-  main:2 qr-0 qr-2 qr-1                                                   # the flag stops three workers
-  qr-closer qr-3                                                          # the close frees the fourth
+  qr-1:2 qr-3:2                                                           # q is full: qr-3 blocks
+  main:2 qr-0 qr-2 qr-1                                                   # the flag stops three
+  qr-closer qr-3                                                          # the close frees qr-3
 expect:
   outcome: clean
   printed: [

@@ -2,7 +2,7 @@ title: Two threads add one, and one is lost
 intro: >
   Each of two workers reads the counter, adds one and writes it back. The result should be 2.
 takeaway: >
-  Both workers read 0 before either wrote, so both wrote 1. Other interleavings give 2, and
+  If both workers read 0 before either writes, both write 1. Other interleavings give 2, and
   neither case raises an error: queuedemo explore lost-update finds both. counter.assign_add(1)
   reads and writes in one step here, which leaves no gap for another thread.
 

@@ -27,7 +27,8 @@ main: |
   qr.create_threads()
   for i in range(10):
       print(q.dequeue())
-# Each line leads to the value beside it.
+# Each line leads to the value beside it. At the close, all four threads are between calls.
+# One caught in a blocked enqueue would report "Enqueue operation was cancelled" instead.
 schedule: |
   main:2 qr-1 main                                    # 0.0
   qr-3 qr-1 qr-3 main:2                               # 0.0

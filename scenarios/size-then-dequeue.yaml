@@ -3,9 +3,9 @@ intro: >
   Each worker checks that the queue is not empty before it dequeues. That looks safe. Watch the
   last item.
 takeaway: >
-  Both workers saw a size of 1, one took the item, and the other waits for ever. A size can be
-  out of date as soon as it is read, and many interleavings hide that by ending cleanly. Close
-  the queue instead, and let each worker dequeue until it gets OutOfRangeError.
+  If both workers see a size of 1, one takes the item and the other waits for ever. A size can
+  be out of date as soon as it is read, and many interleavings hide that by ending cleanly.
+  Close the queue instead, and let each worker dequeue until it gets OutOfRangeError.
 
   Today: queue.Queue.qsize() is only approximate for the same reason, so call get_nowait() and
   catch queue.Empty.

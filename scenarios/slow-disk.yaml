@@ -1,6 +1,6 @@
 title: Readers work while main trains
 intro: >
-  The same 30 ms read and 10 ms of training, but now a runner does the reading. Who waits for
+  The same 30 ms read and 10 ms of training, but now two threads do the reading. Who waits for
   whom? Then try --threads 3.
 takeaway: >
   Reading now overlaps training, so the slower of the two sets the pace. One reader gives 33
@@ -19,7 +19,7 @@ runners:
       - |
         sleep(0.03)  # read
         q.enqueue(1.0)
-    threads_per_op: 1  # --threads changes this
+    threads_per_op: 2  # --threads changes this
 coordinator: true
 main: |
   start_queue_runners()

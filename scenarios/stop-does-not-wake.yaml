@@ -4,7 +4,7 @@ intro: >
   stop?
 takeaway: >
   request_stop only sets a flag, and a thread that is blocked in enqueue never gets back to
-  reading it. So join gives up after its grace period and raises RuntimeError. Call
+  reading it. Then join gives up after its grace period and raises RuntimeError. Call
   q.close(cancel_pending_enqueues=True) before join, as a runner's closer does, and let the
   feeder catch the CancelledError.
 
