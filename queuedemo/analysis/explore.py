@@ -19,6 +19,7 @@ MOST_OUTPUTS = 10
 _STATES_IN_DOUBT = 15_000  # more would prove no more
 _STEPS_PER_STATE = 50  # one batch from a shuffle queue can fall in countless ways
 _CELLS_PER_STATE = 200
+SLOW_STATES = 20_000  # a sleep often hides a count that has no end without it
 _OUTPUT_STATES = 20_000
 _OUTPUT_SEEDS = 20
 _OUTPUT_SEED_STEPS = 60_000
@@ -105,7 +106,9 @@ def if_threads_are_slow(
     """The outcomes that only a sleep keeps away, by outlasting another thread's work."""
     if usual.cut_short or not has_touch(program, Touch.SLEEP) or len(program.threads) == 1:
         return Verdict({}, 0)
-    slow = find_outcomes(program, max_states, progress, slow=True)
+    slow = find_outcomes(
+        program, min(max_states, SLOW_STATES + 2 * usual.states), progress, slow=True
+    )
     return slow._replace(
         outcomes={name: way for name, way in slow.outcomes.items() if name not in usual.outcomes}
     )

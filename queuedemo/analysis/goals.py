@@ -10,7 +10,6 @@ from queuedemo.analysis.counters import has_passed, printed_counter
 from queuedemo.analysis.explore import Progress, Search
 from queuedemo.analysis.lookahead import Lookahead
 from queuedemo.analysis.patterns import GAP, Pattern, as_number
-from queuedemo.analysis.run import Run
 from queuedemo.analysis.space import Node, Reductions, Space
 from queuedemo.analysis.witnesses import tidy_schedule
 from queuedemo.engine.state import State
@@ -118,15 +117,14 @@ class Goal:
         reader = None if target.printed is None else self.pattern
         self.space = Space(program, Reductions(order=False), reader)
 
-    def is_reached(self, run: Run) -> bool:
-        is_outcome = not self.target.outcomes or run.outcome in self.target.outcomes
-        return is_outcome and self.pattern.accepts(self.pattern.read(run.printed))
+    def is_reached(self, outcome: str, printed: list[str]) -> bool:
+        is_outcome = not self.target.outcomes or outcome in self.target.outcomes
+        return is_outcome and self.pattern.accepts(self.pattern.read(printed))
 
-    def shortest_way(self, run: Run, max_states: int) -> Answer:
-        """From where `run` stands."""
+    def shortest_way(self, state: State, printed: list[str], max_states: int) -> Answer:
         self.space.steps = self.space.keys.cells = 0
         search = Search(self.space, max_states)
-        root = self.space.root(run.state, self.pattern.read(run.printed))
+        root = self.space.root(state, self.pattern.read(printed))
         goal = _best_first(search, root, self._distance, self._is_goal, lambda _: True)
         if search.interrupted:
             raise KeyboardInterrupt

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from queuedemo.analysis.erasure import Erasure
 from queuedemo.engine.queues import construction_error
-from queuedemo.engine.state import ENDED, FAILED, SLEEPING, STARTED, WAITS, Event, State
+from queuedemo.engine.state import ENDED, SLEEPING, STARTED, WAITS, Event, State
 from queuedemo.scenario.operations import Touch
 from queuedemo.scenario.program import MAIN, NOWHERE, Call
 from queuedemo.scenario.trees import Const
@@ -201,25 +201,23 @@ class Independence:
             Touch.ASK_STOP,
         )
 
-    def hides_nothing(self, state: State, events: list[Event], safety: Safety) -> bool:
+    def hides_nothing(self, events: list[Event], safety: Safety) -> bool:
         """Check a safe step's events, now that it has been taken."""
-        for event in events:
-            if event.kind is ENDED:
-                has_failed = state.threads[event.who].status is FAILED
-                if safety.watched or (safety.daemons and (has_failed or not event.thread.daemon)):
-                    return False
-            elif (event.kind is STARTED and (safety.daemons or safety.watched)) or (
-                event.kind is WAITS and not self._may_wait_early(event, safety)
-            ):
-                return False
-        return True
+        if not (safety.daemons or safety.watched):
+            return not any(self._is_timed_wait(event) for event in events if event.kind is WAITS)
+        return not any(self._is_delicate(event, safety) for event in events)
 
-    def _may_wait_early(self, event: Event, safety: Safety) -> bool:
-        """A thread that waits early wakes early, and may then end before it otherwise could."""
-        call = self.program.call_at(event.thread.pc)
-        if call.op.touch is Touch.SLEEP or self.program.routine_of(event.who).role == "closer":
-            return True
-        return not (safety.daemons or safety.watched or _has_timeout(call))
+    def _is_timed_wait(self, event: Event) -> bool:
+        return _has_timeout(self.program.call_at(event.thread.pc))
+
+    def _is_delicate(self, event: Event, safety: Safety) -> bool:
+        if event.kind is ENDED:
+            return safety.watched or event.value is not None or not event.thread.daemon
+        if event.kind is WAITS:
+            # A thread that waits early wakes early, and may then end before it otherwise could.
+            is_sleep = self.program.call_at(event.thread.pc).op.touch is Touch.SLEEP
+            return not is_sleep and self.program.routine_of(event.who).role != "closer"
+        return event.kind is STARTED
 
 
 def _has_timeout(call: Call) -> bool:

@@ -63,6 +63,7 @@ class Run:
         self.printed_at: list[int] = []
         self.remarks: list[tuple[int, Event]] = []  # warnings and notes, with their steps
         self.on_step: Callable[[int, list[Event]], None] | None = None
+        self.before_clock: Callable[[State], None] | None = None
         self._lookahead = Lookahead(program)
         self._resume()
 
@@ -90,6 +91,10 @@ class Run:
     @property
     def warnings(self) -> list[str]:
         return [event.value for _, event in self.remarks if event.kind is WARNED]
+
+    @property
+    def notes(self) -> list[str]:
+        return [event.value for _, event in self.remarks if event.kind is NOTED]
 
     def finish(self) -> "Run":
         while not self.outcome:
@@ -123,7 +128,10 @@ class Run:
         last = self.max_steps or MAX_STEPS
         if now < min(len(self.script.moves), last):
             return self._scripted_move()
-        self.judge(insist=now >= last or 0 < now == len(self.script.moves))
+        is_handover = 0 < now == len(self.script.moves)
+        if is_handover:  # so that what follows depends on the seed and this state alone
+            self._referee = Referee(self._lookahead, now)
+        self.judge(insist=is_handover or now >= last)
         if not self.outcome and now >= last:
             self.call_off(f"it reached the limit of {last:,} steps")
         if self.outcome or self._referee.clock_is_due(state, now):
@@ -164,6 +172,8 @@ class Run:
         return "clock" if move == CLOCK else self.state.name(move)
 
     def take(self, move: int) -> None:
+        if move == CLOCK and self.before_clock:
+            self.before_clock(self.state)
         self.moves.append(move)
         events = step(self.state, move, self._draw)
         for event in events:
@@ -196,22 +206,23 @@ class Run:
             self.remarks.append((self.steps, event))
 
     def _draw(self, count: int) -> float:
+        draw = int(self._chance() * 10**7) / 10**7  # short enough to type
         if len(self.draws) < len(self.script.draws):
             draw = self.script.draws[len(self.draws)]
-        else:
-            draw = int(self._chance() * 10**7) / 10**7  # short enough to type
         self.draws.append(draw)
         self.drawn_at.append(self.steps)
         return draw
 
-    def fork(self, steps: int, state: State) -> "Run":
-        """A run that shares this one's first `steps` steps, which led to `state`."""
+    def fork(self, steps: int, state: State, move: int) -> "Run":
+        """A run that shares this one's first `steps` steps, which led to `state`, and whose
+        schedule then has one more move."""
         twin = copy(self)
         lines, draws = bisect_right(self.printed_at, steps), bisect_right(self.drawn_at, steps)
-        twin.script, twin.state, twin.moves = Schedule(), state.copy(), self.moves[:steps]
+        twin.state, twin.moves = state.copy(), self.moves[:steps]
         twin.draws, twin.drawn_at = self.draws[:draws], self.drawn_at[:draws]
         twin.printed, twin.printed_at = self.printed[:lines], self.printed_at[:lines]
         twin.remarks = [remark for remark in self.remarks if remark[0] <= steps]
+        twin.script = Schedule([*twin.moves, move], self.draws[:draws])
         twin._resume()
         for _ in twin.draws:
             twin._chance()

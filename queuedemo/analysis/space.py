@@ -150,9 +150,7 @@ class Space:
             if safety is not None:
                 child = self.follow(node, move)
                 is_certain = not self._asked or all(count == 1 for _, count in self._asked)
-                if is_certain and independence.hides_nothing(
-                    child.state, child.state.events, safety
-                ):
+                if is_certain and independence.hides_nothing(child.state.events, safety):
                     yield child
 
     def after(self, node: Node, move: int) -> Iterator[Node]:

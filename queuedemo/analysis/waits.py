@@ -1,0 +1,80 @@
+"""What a thread is doing or waiting for at one moment, in a few words."""
+
+from collections.abc import Iterable
+
+from queuedemo.engine.coordinator import awaited
+from queuedemo.engine.queues import Queue
+from queuedemo.engine.state import BLOCKED, CREATED, DONE, FAILED, NEW, SLEEPING, State
+from queuedemo.scenario.operations import Touch
+from queuedemo.scenario.values import TICKS_PER_SECOND
+
+
+def seconds(ticks: float) -> str:
+    return (
+        f"{ticks / TICKS_PER_SECOND:.6g} s"
+        if ticks >= TICKS_PER_SECOND // 10**4
+        else f"{ticks / TICKS_PER_SECOND:.2g} s"
+    )
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def names_of(state: State, threads: Iterable[int]) -> str:
+    names = [state.name(who) for who in threads]
+    return (
+        ", ".join(names) if len(names) <= 4 else f"{', '.join(names[:2])} and {len(names) - 2} more"
+    )
+
+
+def status_of(state: State, who: int) -> str:
+    status = state.threads[who].status
+    return NEW if status is CREATED else status
+
+
+def detail_of(state: State, who: int) -> str:
+    thread = state.threads[who]
+    if thread.status is NEW or thread.status is CREATED:
+        return "not started"
+    if thread.status is DONE:
+        return ""
+    if thread.status is FAILED:
+        return next(error.name for dead, error in reversed(state.deaths) if dead == who)
+    if thread.status is SLEEPING:
+        return f"wakes in {seconds(state.deadlines[who] - state.now)}"
+    if thread.status is BLOCKED:
+        left = (
+            f" ({seconds(state.deadlines[who] - state.now)} left)" if who in state.deadlines else ""
+        )
+        return obstacle(state, who) + left
+    return state.program.call_at(thread.pc).text
+
+
+def obstacle(state: State, who: int) -> str:
+    """Why a blocked thread cannot go on."""
+    call = state.program.call_at(state.threads[who].pc)
+    if call.op.touch is Touch.AWAIT_STOP:
+        return "waits for a stop request"
+    if who in state.joins:
+        return f"waits for {names_of(state, awaited(state, who))} to end"
+    queue = state.queues[call.subject]
+    if call.op.touch is Touch.TAKE:
+        return _take_obstacle(state, who, queue)
+    if call.op.touch is Touch.CLOSE:
+        return f"its close is behind {state.name(queue.puts[0][0])}"
+    return f"{queue.spec.name} is full"
+
+
+def _take_obstacle(state: State, who: int, queue: Queue) -> str:
+    head, count, _ = queue.takes[0]
+    name = queue.spec.name
+    if not queue.size and not (head == who and queue.held):
+        return f"{name} is empty"
+    if head != who:
+        return f"in line behind {state.name(head)}"
+    if queue.spec.kind == "priority":
+        return f"{name} has {queue.size} of its {count}"
+    if queue.size:
+        return f"{name} keeps {queue.spec.min_after_dequeue} back"
+    return f"holds {len(queue.held)} of {count}; {name} is empty"
