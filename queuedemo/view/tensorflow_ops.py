@@ -8,6 +8,7 @@ import ast
 from collections.abc import Callable
 from copy import deepcopy
 
+from queuedemo.scenario import limits
 from queuedemo.scenario.mistakes import Mistake
 from queuedemo.scenario.model import Code
 from queuedemo.scenario.operations import Touch
@@ -27,7 +28,7 @@ from queuedemo.view.tensorflow_source import (
 _USE_A_THREAD = "Move this code to a hand-written thread, under `threads:`."
 _SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
 _PARSES_TO = {"int": ("int32", "int64"), "float": ("float32", "float64")}
-_LARGEST_VALUE = 500  # nodes, once the locals in an expression are spelled out
+_MOST_GROWTH = 2000  # nodes that spelling out its locals may add to an expression
 
 
 def runner_op(
@@ -37,7 +38,7 @@ def runner_op(
     builder = _OpBuilder(code, names, after)
     builder.locals["thread_index"] = ast.Constant(thread_index)
     for statement in names.bodies[code]:
-        builder.add(deepcopy(statement))
+        builder.add(statement)
     return builder.lines, builder.last or "tf.no_op()"
 
 
@@ -76,8 +77,9 @@ class _OpBuilder:
 
     def _spelled_out(self, node: ast.expr) -> ast.expr:
         self._check(node)
-        spelled: ast.expr = _Substitution(self.locals).visit(node)
-        if sum(1 for _ in walk(spelled)) > _LARGEST_VALUE and not self.names.constant(spelled):
+        spelled: ast.expr = _Substitution(self.locals).visit(deepcopy(node))
+        growth = len(list(walk(spelled))) - len(list(walk(node)))
+        if growth > _MOST_GROWTH or _depth(spelled) > limits.CODE_DEPTH:
             raise self._refuse("so long a calculation")
         return spelled
 
@@ -121,7 +123,9 @@ class _OpBuilder:
             self.locals[dotted_name(target)] = value
             return
         if isinstance(value, ast.Tuple | ast.List) and len(value.elts) != len(target.elts):
-            raise self._refuse(f"{len(value.elts)} values in {len(target.elts)} names", "")
+            raise self._refuse(
+                f"{len(value.elts)} values in {len(target.elts)} names", "Match them."
+            )
         for at, part in enumerate(target.elts):
             self._store(part, _item(value, ast.Constant(at)))
 
@@ -195,14 +199,7 @@ class _OpBuilder:
         """The dtype of `node`, if TensorFlow's own ops work it out just as the scenario does."""
         node = pasted_run(node) or node
         if isinstance(node, ast.BinOp) and type(node.op) in _SIGNS:
-            dtype = self._dtype(node.left) or self._dtype(node.right)
-            if dtype and DTYPES[dtype].kind in "if":
-                return (
-                    dtype
-                    if self._is_a(node.left, dtype) and self._is_a(node.right, dtype)
-                    else None
-                )
-            return None
+            return self._dtype_of_arithmetic(node.left, node.right)
         call = self.names.call(node)
         name = call.subject if call else dotted_name(node)
         if name in self.names.variables:
@@ -214,9 +211,14 @@ class _OpBuilder:
             return {Touch.SIZE: "int32", Touch.IS_CLOSED: "bool"}.get(call.op.touch)
         return self.tensors.get(name)
 
-    def _is_a(self, node: ast.expr, dtype: str) -> bool:
-        constant = self.names.constant(node)
-        return fits(type(constant.value), dtype) if constant else self._dtype(node) == dtype
+    def _dtype_of_arithmetic(self, left: ast.expr, right: ast.expr) -> str | None:
+        first, second = self._dtype(left), self._dtype(right)
+        dtype = first or second
+        if not dtype or DTYPES[dtype].kind not in "if":
+            return None
+        constant = self.names.constant(right if first else left)
+        agree = fits(type(constant.value), dtype) if constant else first == second
+        return dtype if agree else None
 
     def _graph(self, node: ast.expr) -> str:
         """The code for a constant, or for a value that has a `_dtype`."""
@@ -259,8 +261,10 @@ class _OpBuilder:
         texts = [name for name in inputs if self.tensors[name] == "string"]
         decoded = {name: expression(f"as_text({name})") for name in texts}
         body = self.python.text(_Substitution(decoded).visit(deepcopy(node)))
-        if dtype:
-            body = f"np.array({body}, {'str' if dtype == 'string' else repr(dtype)})"
+        if dtype == "string":
+            body = f"np.char.encode({body}, 'utf-8')"  # by itself TensorFlow takes only ASCII
+        elif dtype:
+            body = f"np.array({body}, {dtype!r})"
         listed = ", ".join(inputs)
         return f"tf.py_func(lambda {listed}: {body}, [{listed}], {f'tf.{dtype}' if dtype else []})"
 
@@ -278,8 +282,8 @@ class _OpBuilder:
                     raise self._refuse(f"a computed `{parameter.name}`", "Write True or False.")
                 arguments.append(f"{parameter.name}={bool(constant.value)}")
             elif parameter.kind == "count":
-                if constant and constant.value < 0:
-                    raise self._refuse("a batch of negative size", "Give a size from 0 up.")
+                if constant and not (type(constant.value) is int and constant.value >= 0):
+                    raise self._refuse("a batch of this size", "Give a whole number from 0 up.")
                 is_integer = constant or self._dtype(node) == "int32"
                 arguments.append(self._graph(node) if is_integer else self._py_func(node, "int32"))
             elif parameter.kind == "scalar":
@@ -334,6 +338,10 @@ def _item(value: ast.expr, key: ast.expr) -> ast.expr:
     if isinstance(value, ast.Tuple | ast.List) and type(at) is int and at < len(value.elts):
         return value.elts[at]
     return ast.Subscript(value, key)
+
+
+def _depth(node: ast.AST) -> int:
+    return 1 + max(map(_depth, ast.iter_child_nodes(node)), default=0)
 
 
 def _may_be_skipped(node: ast.AST) -> list[ast.expr]:

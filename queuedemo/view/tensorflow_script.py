@@ -33,6 +33,14 @@ Lines = list[str]
 
 def to_tensorflow(program: Program) -> str:
     """Raises BadInput, with their lines, for the things that TensorFlow cannot express."""
+    try:
+        return _script(program)
+    except RecursionError:
+        cause, fix = "the code nests too deeply to export", "Split it into several statements."
+        raise BadInput([Mistake(cause, fix, program.scenario.main.place(1))]) from None
+
+
+def _script(program: Program) -> str:
     scenario = program.scenario
     names = Names(scenario)
     prelude = Prelude(names)

@@ -131,6 +131,7 @@ class _Tidier(ast.NodeTransformer):
         return node
 
     def visit_Raise(self, node: ast.Raise) -> ast.AST:
+        node.cause = None  # the compiler ignores a `from`
         if node.exc and dotted_name(node.exc) in ERROR_TYPES:
             node.exc = ast.Call(node.exc, [], [])
         return self.generic_visit(node)

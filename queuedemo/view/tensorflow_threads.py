@@ -127,7 +127,7 @@ class _ThreadCode(PlainPython):
     def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.AST:
         kinds, node.type = [error_class(name) for name in _caught(node)], None
         self.generic_visit(node)
-        node.type = expression(", ".join(kinds))
+        node.type = expression(f"({', '.join(kinds)})")
         if node.name and self._is_used_after_handler(node.name):
             caught = self.names.fresh("caught")  # Python forgets this name when the block ends
             node.body[:0] = ast.parse(f"{node.name} = {caught}").body
