@@ -47,6 +47,7 @@ class Detective:
         self.program = state.program
         self.wiring = Wiring(state.program)
         self.moving = moving
+        self.victim: int | None = None  # a death that is to be explained, and so explains nothing
 
     def is_looping(self, who: int) -> bool:
         thread = self.state.threads[who]
@@ -61,14 +62,13 @@ class Detective:
             pcs = [self.state.threads[who].pc]
         return [self.program.call_at(pc) for pc in pcs]
 
-    def root_cause(self, stuck: list[int], call: Call | None = None) -> Cause:
-        """With `call`, ask why that call of the one stuck thread could not finish."""
+    def root_cause(self, stuck: list[int]) -> Cause:
         causes, pending, seen = list[Cause](), list(stuck), set[tuple[int, int]]()
         for who in pending:  # it grows as helpers are found
             place = self.program.threads[who].routine, self.state.threads[who].pc
             if place not in seen:
                 seen.add(place)
-                for each in [call] if call and who == stuck[0] else self.calls_of(who):
+                for each in self.calls_of(who):
                     helpers = self._helpers(who, each)
                     causes += self._causes(who, each, helpers)
                     pending += [helper for helper in helpers if self.state.is_alive(helper)]
@@ -103,7 +103,7 @@ class Detective:
     def _causes(self, who: int, call: Call, helpers: list[int]) -> Iterator[Cause]:
         touch, name = call.op.touch, self.state.name(who)
         for helper in helpers:
-            if self.state.threads[helper].status is FAILED:
+            if self.state.threads[helper].status is FAILED and helper != self.victim:
                 yield self._died(helper, call)
             elif self.state.threads[helper].status in (NEW, CREATED):
                 yield self._never_started(helper)

@@ -1,4 +1,8 @@
-"""Which draws of `random()` are worth trying: one between each two constants that it meets."""
+"""Trying every way that a step's random draws can fall.
+
+A shuffle queue can give any of its elements. Of `random()`, one draw between each two constants
+that it is compared with is enough.
+"""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,8 +12,51 @@ from queuedemo.scenario.functions import COMPARISONS
 from queuedemo.scenario.program import NOWHERE, Assign, Next
 from queuedemo.scenario.trees import Apply, Const, Local, Tree
 
+_SAMPLE_DRAWS = [0.25, 0.75]
 
-def telling_draws(erasure: Erasure, pc: int) -> list[float] | None:
+
+class Chance:
+    """Makes one step's choices from a script, and counts through the scripts like an odometer."""
+
+    def __init__(self, erasure: Erasure) -> None:
+        self.erasure = erasure
+        self.is_incomplete = False  # some random() was only sampled
+        self._telling: dict[int, list[float] | None] = {}
+        self.begin(0, [])
+
+    def begin(self, pc: int, script: list[int]) -> None:
+        """`script` has the option that each choice takes. Past its end, that is the first."""
+        self._pc, self._script = pc, script
+        self._counts: list[int] = []
+        self.draws: tuple[float, ...] = ()
+        self.had_a_choice = False
+
+    def choose(self, count: int) -> int:
+        turn = len(self._counts)
+        self._counts.append(count)
+        self.had_a_choice |= count > 1
+        return self._script[turn] if turn < len(self._script) else 0
+
+    def draw(self, count: int) -> float:
+        if count:
+            draw = round((self.choose(count) + 0.5) / count, len(str(count)) + 1)
+        else:
+            if self._pc not in self._telling:
+                self._telling[self._pc] = _telling_draws(self.erasure, self._pc)
+            self.is_incomplete |= self._telling[self._pc] is None
+            options = self._telling[self._pc] or _SAMPLE_DRAWS
+            draw = options[self.choose(len(options))]
+        self.draws += (draw,)
+        return draw
+
+    def next_script(self) -> list[int] | None:
+        script = self._script + [0] * (len(self._counts) - len(self._script))
+        while script and script[-1] + 1 == self._counts[len(script) - 1]:
+            script.pop()
+        return [*script[:-1], script[-1] + 1] if script else None
+
+
+def _telling_draws(erasure: Erasure, pc: int) -> list[float] | None:
     """Draws that cover all that the `random()` at `pc` can decide, or None if no list can."""
     program, cuts = erasure.program, {0.0, 1.0}
     pending = [(pc + 1, program.code[pc].slot)] if erasure.wanted[pc] else []

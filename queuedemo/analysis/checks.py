@@ -5,17 +5,16 @@ With a stored schedule that one run must. Without one, every interleaving must.
 
 from typing import NamedTuple
 
-from queuedemo.analysis.explore import Search
+from queuedemo.analysis.explore import MAX_STATES, Fate, Search, find_outcomes
 from queuedemo.analysis.patterns import Pattern
 from queuedemo.analysis.run import Run, own_schedule
-from queuedemo.analysis.space import Node, Space
+from queuedemo.analysis.space import Space
 from queuedemo.analysis.witnesses import tidy_schedule
 from queuedemo.engine.state import State
 from queuedemo.scenario.model import Expectation
 from queuedemo.scenario.program import Program
 from queuedemo.scenario.schedule import Schedule
 
-MAX_STATES = 300_000
 _PRINT_STATES = 20_000
 _SEEDS = 10
 _SEED_STEPS = 50_000
@@ -31,7 +30,7 @@ def mismatch(expect: Expectation, run: Run) -> str:
     """How a finished run differs from what was expected, if it does."""
     if expect.outcomes and run.outcome not in expect.outcomes:
         return f"expected {' or '.join(expect.outcomes)}, got {run.outcome}"
-    if _wrong_errors(expect, run.state):
+    if _wrong_errors(expect, _errors(run.state)):
         return f"expected errors {_listed(expect.errors or ())}, got {_listed(_errors(run.state))}"
     if expect.printed is not None:
         pattern = Pattern(expect.printed)
@@ -54,11 +53,10 @@ def _errors(state: State) -> frozenset[str]:
     return frozenset(error.name for _, error in state.deaths)
 
 
-def _wrong_errors(expect: Expectation, state: State) -> bool:
+def _wrong_errors(expect: Expectation, found: frozenset[str]) -> bool:
     if expect.errors is None:
         return False
     # Where several outcomes are possible, each has only its share of the errors.
-    found = _errors(state)
     return not found <= expect.errors if len(expect.outcomes) > 1 else found != expect.errors
 
 
@@ -83,18 +81,19 @@ def check(program: Program, expect: Expectation | None, max_states: int = MAX_ST
 
 
 def _check_every_run(program: Program, expect: Expectation, max_states: int) -> Report:
-    search = Search(Space(program), max_states)
-    found = set()
-    for ending in search.endings():
-        found.add(ending.outcome)
-        is_wrong = bool(expect.outcomes) and ending.outcome not in expect.outcomes
-        if is_wrong or _wrong_errors(expect, ending.node.state):
-            return _counterexample(search, ending.node, expect)
-    if search.interrupted:
+    def is_wrong(fate: Fate) -> bool:
+        is_other = bool(expect.outcomes) and fate.outcome not in expect.outcomes
+        return is_other or _wrong_errors(expect, fate.errors)
+
+    verdict = find_outcomes(program, max_states, stop_at=is_wrong)
+    if verdict.interrupted:
         raise KeyboardInterrupt
-    if search.cut_short:
-        unproved = Report("unproved", f"the search was cut short: {search.cut_short}")
+    for fate in filter(is_wrong, verdict.fates):
+        return _counterexample(program, verdict.fates[fate], expect)
+    if verdict.cut_short:
+        unproved = Report("unproved", f"the search was cut short: {verdict.cut_short}")
         return _seeded_mismatch(program, expect) or unproved
+    found = verdict.outcomes
     if missing := [outcome for outcome in expect.outcomes if outcome not in found]:
         return Report("mismatch", f"no interleaving gives {' or '.join(missing)}")
     proved = f"{' or '.join(sorted(found))}, in every interleaving"
@@ -111,7 +110,7 @@ def _check_every_output(
     search = Search(Space(program, reader=pattern), max_states)
     for ending in search.endings():
         if not pattern.accepts(ending.node.position):
-            return _counterexample(search, ending.node, expect)
+            return _counterexample(program, tidy_schedule(search.space, ending.node), expect)
     if search.interrupted:
         raise KeyboardInterrupt
     if not search.cut_short:
@@ -120,10 +119,8 @@ def _check_every_output(
     return _seeded_mismatch(program, expect) or sampled
 
 
-def _counterexample(search: Search, node: Node, expect: Expectation) -> Report:
-    search.space.on_progress = lambda: None
-    witness = tidy_schedule(search.space, node)
-    run = Run(search.space.erasure.original, witness).finish()
+def _counterexample(program: Program, witness: Schedule, expect: Expectation) -> Report:
+    run = Run(program, witness).finish()
     return Report("mismatch", mismatch(expect, run) or "an interleaving differs", witness)
 
 

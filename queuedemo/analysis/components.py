@@ -38,7 +38,7 @@ def exit_outcome(state: State) -> str:
 
 
 class Walk:
-    def __init__(self, space: Space, check: Callable[["Walk", Node], None]) -> None:
+    def __init__(self, space: Space, check: Callable[[Node], None]) -> None:
         """`check` sees each new node, and may raise CutShort."""
         self.space = space
         self.check = check
@@ -75,7 +75,7 @@ class Walk:
                 self._leave(path.pop(), path[-1] if path else None)
 
     def _enter(self, node: Node) -> Node:
-        self.check(self, node)
+        self.check(node)
         self.seen[node.key] = node.index = node.low = len(self.open)
         self.open.append(node)
         node.leaks = node.prints = node.clocked = False

@@ -102,7 +102,9 @@ def _clean(state: State) -> Explanation:
     daemons = [who for who in started if state.is_alive(who)]
     if daemons:
         headline = f"The program exits, and cuts off {plural(len(daemons), 'daemon thread')}."
-    elif len(started) > 1:
+    elif len(started) == 2:
+        headline = f"The program exits: main and {state.name(started[1])} have both ended."
+    elif len(started) > 2:
         headline = f"The program exits: main and {plural(len(started) - 1, 'other thread')} have all ended."
     else:
         headline = "The program exits: main, its only thread, has ended."
@@ -185,6 +187,7 @@ def _why_stragglers(state: State, error: Error) -> Cause:
         who for who in range(len(state.threads)) if state.name(who) in names and state.is_alive(who)
     ]
     detective = Detective(state)
+    detective.victim = error.thread
     if any(not detective.is_looping(who) for who in blocked):
         return detective.root_cause(blocked)
     text = f"{', '.join(names[:3])} did not end within the grace period after the stop request."

@@ -36,10 +36,15 @@ def _bits(*trees: Tree) -> int:
 
 
 class Erasure:
-    def __init__(self, program: Program, keep_prints: bool = False, keep_all: bool = False) -> None:
+    def __init__(
+        self, program: Program, keep_prints: bool = False, keep_all: bool = False, unread: int = 0
+    ) -> None:
+        """`unread` has a bit for each queue that no thread will dequeue from again."""
         self.original = program
         self.keep_prints = keep_prints or keep_all
         self.keep_all = keep_all
+        self.unread = unread
+        self._narrower: dict[int, Erasure] = {}
         self.risks = risks(program)
         self.queues = set(range(len(program.queues)) if keep_all else ())  # those that are kept
         self.variables = set(range(len(program.scenario.variables)) if keep_all else ())
@@ -49,6 +54,7 @@ class Erasure:
         self.wanted = [False] * size  # whether its result matters
         self.looks_at = [0] * size  # a bit for each queue that may yet be dequeued or sized
         self._solve()
+        self.kept = sum(1 << queue for queue in self.queues)
         queues = [
             queue._replace(erased=at not in self.queues) for at, queue in enumerate(program.queues)
         ]
@@ -88,7 +94,7 @@ class Erasure:
 
     def _note_call(self, call: Call, wanted: bool) -> int:
         touch = call.op.touch
-        if wanted and touch is Touch.TAKE:
+        if wanted and touch is Touch.TAKE and not self.unread >> call.subject & 1:
             self.queues.add(call.subject)
         if wanted and call.op.owner == "variable":
             self.variables.add(call.subject)
@@ -152,13 +158,20 @@ class Erasure:
         )
         return is_tested or any(self.risks[pc])
 
-    def state(self, state: State) -> State:
-        """The same moment, in the erased program."""
-        twin = state.copy()
-        twin.program = self.program
-        twin.threads = [thread.as_status(thread.status) for thread in state.threads]
-        twin.queues = list(map(_erased_queue, state.queues, self.program.queues))
-        return twin
+    def narrowed(self, unread: int) -> "Erasure":
+        """Once a queue will not be read again, all that only flows into it can be erased too."""
+        unread |= self.unread
+        if unread not in self._narrower:
+            self._narrower[unread] = Erasure(self.original, self.keep_prints, unread=unread)
+            self._narrower[unread]._narrower = self._narrower
+        return self._narrower[unread]
+
+    def adopt(self, state: State) -> State:
+        """Carry a state over into the erased program, changing it."""
+        state.program = self.program
+        state.threads = [thread.as_status(thread.status) for thread in state.threads]
+        state.queues = list(map(_erased_queue, state.queues, self.program.queues))
+        return state
 
 
 def _erased_queue(queue: Queue, spec: QueueSpec) -> Queue:

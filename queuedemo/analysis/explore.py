@@ -16,6 +16,9 @@ from queuedemo.scenario.schedule import Schedule
 
 MAX_STATES = 2_000_000
 MOST_OUTPUTS = 10
+ALL_REDUCTIONS = Reductions(room=True)
+_RANDOM_DECIDES = "random() sets a length of time or a value, and not every draw can be tried"
+_CONFIRMING_STATES = 20_000
 _STATES_IN_DOUBT = 15_000  # more would prove no more
 _STEPS_PER_STATE = 50  # one batch from a shuffle queue can fall in countless ways
 _CELLS_PER_STATE = 200
@@ -35,15 +38,17 @@ class Search:
         self.max_states = max_states
         self.progress = progress
         self.states = 0
+        self.doubt = ""  # why even finishing would prove nothing
         self.cut_short = ""
         self.interrupted = False
-        space.on_progress = self._now_and_then
 
-    def count(self, _: object = None, node: Node | None = None) -> None:
+    def count(self, node: Node | None = None) -> None:
+        if self.space.chance.is_incomplete:
+            self.doubt = _RANDOM_DECIDES
         if self.states >= self.max_states:
             raise CutShort(f"it reached the limit of {self.max_states:,} states")
-        if self.space.doubt and self.states >= _STATES_IN_DOUBT:
-            raise CutShort(self.space.doubt)
+        if self.doubt and self.states >= _STATES_IN_DOUBT:
+            raise CutShort(self.doubt)
         if self.space.keys.cells > self.max_states * _CELLS_PER_STATE:
             raise CutShort("its queues hold too many values that matter")
         self.states += 1
@@ -57,9 +62,10 @@ class Search:
             self.progress(self.states)
 
     def guarded(self, findings: Iterator[Ending]) -> Iterator[Ending]:
+        self.space.on_progress = self._now_and_then
         try:
             yield from findings
-            self.cut_short = self.space.doubt
+            self.cut_short = _RANDOM_DECIDES if self.space.chance.is_incomplete else self.doubt
         except (CutShort, limits.LimitReached) as reason:
             self.cut_short = str(reason)
         except KeyboardInterrupt:
@@ -71,11 +77,22 @@ class Search:
         return (ending for ending in endings if ending.outcome != REST)
 
 
+class Fate(NamedTuple):
+    outcome: str
+    errors: frozenset[str]  # the types that threads died of
+
+
 class Verdict(NamedTuple):
-    outcomes: dict[str, Schedule]
+    fates: dict[Fate, Schedule]
     states: int
     cut_short: str = ""
     interrupted: bool = False
+
+    @property
+    def outcomes(self) -> dict[str, Schedule]:
+        """Each with its shortest witness."""
+        by_length = sorted(self.fates.items(), key=lambda found: -len(found[1].moves))
+        return dict(sorted({fate.outcome: way for fate, way in by_length}.items()))
 
 
 def find_outcomes(
@@ -83,17 +100,37 @@ def find_outcomes(
     max_states: int = MAX_STATES,
     progress: Progress | None = None,
     slow: bool = False,
-    reductions: Reductions = Reductions(),  # noqa: B008
+    reductions: Reductions = ALL_REDUCTIONS,
+    stop_at: Callable[[Fate], bool] = lambda _: False,
 ) -> Verdict:
-    search = Search(Space(program, reductions, slow=slow), max_states, progress)
-    witnesses: dict[str, Node] = {}
+    search = proof = Search(Space(program, reductions, slow=slow), max_states, progress)
+    found = _fates(search, lambda fates: any(map(stop_at, fates)))
+    if search.space.room and search.space.room.was_used:
+        # Those fates are an upper bound. Real runs must show each, and the first few usually do.
+        bound, exact = found, reductions._replace(room=False)
+        budget = min(max_states, _CONFIRMING_STATES) if proof.cut_short else max_states
+        search = Search(Space(proof.space.erasure, exact, slow=slow), budget, progress)
+        is_whole = not any(map(stop_at, bound))
+        found = _fates(
+            search,
+            lambda fates: any(map(stop_at, fates)) or (is_whole and fates.keys() == bound.keys()),
+        )
+        if not proof.cut_short and found.keys() != bound.keys():
+            proof = search
+    witnesses = {fate: tidy_schedule(search.space, node) for fate, node in found.items()}
+    cut_short = proof.cut_short or ("it found what it sought" if any(map(stop_at, found)) else "")
+    return Verdict(witnesses, proof.states, cut_short, proof.interrupted or search.interrupted)
+
+
+def _fates(search: Search, is_enough: Callable[[dict[Fate, Node]], bool]) -> dict[Fate, Node]:
+    found: dict[Fate, Node] = {}
     for ending in search.endings():
-        witnesses.setdefault(ending.outcome, ending.node)
-    search.space.on_progress = lambda: None
-    outcomes = {
-        outcome: tidy_schedule(search.space, node) for outcome, node in sorted(witnesses.items())
-    }
-    return Verdict(outcomes, search.states, search.cut_short, search.interrupted)
+        fate = Fate(ending.outcome, frozenset(error.name for _, error in ending.node.state.deaths))
+        if fate not in found:
+            found[fate] = ending.node
+            if is_enough(found):
+                break
+    return found
 
 
 def has_touch(program: Program, touch: Touch) -> bool:
@@ -109,9 +146,8 @@ def if_threads_are_slow(
     slow = find_outcomes(
         program, min(max_states, SLOW_STATES + 2 * usual.states), progress, slow=True
     )
-    return slow._replace(
-        outcomes={name: way for name, way in slow.outcomes.items() if name not in usual.outcomes}
-    )
+    new = {fate: way for fate, way in slow.fates.items() if fate.outcome not in usual.outcomes}
+    return slow._replace(fates=new)
 
 
 class Output(NamedTuple):
@@ -143,7 +179,6 @@ def find_outputs(program: Program) -> Outputs:
         if search.interrupted:
             raise KeyboardInterrupt
         complete = not search.cut_short and len(ends) <= MOST_OUTPUTS
-        search.space.on_progress = lambda: None
         for node in ends.values():
             schedule = tidy_schedule(search.space, node)
             printed = tuple(Run(program, schedule).finish().printed)

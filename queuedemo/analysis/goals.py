@@ -94,14 +94,13 @@ def find_prints(
     def has_settled(state: State) -> bool:
         outlook = lookahead.look(state, _LOOKAHEAD, for_clock=True) if state.ready else None
         if outlook and not outlook.is_sure:
-            space.doubt = "it could not tell when the clock moves"
+            search.doubt = "it could not tell when the clock moves"
         return outlook is None or outlook.lasting_waits == len(state.deadlines)
 
     root = space.root(begin(program))
     goal = _best_first(
         search, root, distance, lambda node: pattern.accepts(node.position), has_settled
     )
-    space.on_progress = lambda: None
     schedule = tidy_schedule(space, goal) if goal else None
     return Answer(schedule, search.states, search.cut_short, search.interrupted)
 

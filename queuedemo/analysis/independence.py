@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 from queuedemo.analysis.erasure import Erasure
 from queuedemo.engine.queues import construction_error
-from queuedemo.engine.state import ENDED, SLEEPING, STARTED, WAITS, Event, State
+from queuedemo.engine.state import ENDED, FINISHED, SLEEPING, STARTED, WAITS, Event, State
 from queuedemo.scenario.operations import Touch
 from queuedemo.scenario.program import MAIN, NOWHERE, Call
+from queuedemo.scenario.schedule import CLOCK
 from queuedemo.scenario.trees import Const
 
 Place = tuple[int, str, bool]  # a live thread's pc, status and daemon flag
@@ -32,7 +33,7 @@ _CLASHES = {
     Touch.READ: (Touch.WRITE,),
     Touch.WRITE: (Touch.READ, Touch.WRITE),
     Touch.EPOCH: (Touch.EPOCH,),
-    Touch.START: (Touch.START, Touch.JOIN, Touch.JOIN_ALL, Touch.WHO_IS_LEFT),
+    Touch.START: (Touch.START, Touch.JOIN, Touch.JOIN_ALL),
     Touch.JOIN: (Touch.START,),
     Touch.JOIN_ALL: (Touch.START, Touch.JOIN_ALL),
     Touch.SEE_STOP: (Touch.ASK_STOP,),
@@ -53,7 +54,7 @@ class Safety(NamedTuple):
     """A safe step still must not hide an ending from those who could have seen it."""
 
     daemons: bool  # the process could exit under a thread
-    watched: bool  # someone will ask who is left
+    watched: frozenset[int] = frozenset()  # the runners of which someone may ask who is left
 
 
 class Independence:
@@ -66,36 +67,53 @@ class Independence:
             if call.links and call.subject in erasure.queues:
                 self.links.setdefault(call.subject, set()).update(call.links)
         self.futures: dict[Hashable, set[Use]] = {}
+        self.plans: dict[Hashable, dict[int, Safety]] = {}
 
-    def safe_steps(self, state: State) -> dict[int, Safety]:
-        """By pc. It depends on only the threads' places, their joins, and the Facts."""
-        facts = Facts(
-            state.coordinator.stopped_by is not None,
-            state.session_open,
-            tuple(queue.closed for queue in state.queues),
-        )
+    def safe_moves(self, state: State, places: int, moves: list[int]) -> list[tuple[int, Safety]]:
+        """`places` is a number that is equal for states whose threads stand at the same places."""
+        closed = tuple([queue.closed_by is not None for queue in state.queues])
+        facts = state.coordinator.stopped_by is not None, state.session_open, closed
+        situation = places, facts, *state.joins.values()
+        if (plan := self.plans.get(situation)) is None:
+            plan = self.plans[situation] = self._plan(state, Facts(*facts))
+        safe = []
+        for move in moves:
+            safety = _waking(state) if move == CLOCK else plan.get(state.threads[move].pc)
+            if safety is not None:
+                safe.append((move, safety))
+        return safe
+
+    def _plan(self, state: State, facts: Facts) -> dict[int, Safety]:
+        """The safe steps, by pc."""
         places: dict[Place, list[int]] = {}
         for who, thread in enumerate(state.threads):
             if state.is_alive(who):
                 places.setdefault((thread.pc, thread.status, thread.daemon), []).append(who)
-        safe = {}
-        for pc, (who, daemon) in {
-            state.threads[who].pc: (who, state.threads[who].daemon) for who in state.ready
-        }.items():
+        daemons = any(daemon for _, _, daemon in places) and not self._all_are_joined(state)
+        plan = {}
+        for pc, who in {state.threads[who].pc: who for who in state.ready}.items():
+            call, group = self.program.call_at(pc), self.program.threads[who].group
+            if not self._may_go_alone(call, who, state.threads[who].daemon):
+                continue
             others = frozenset(place for place, there in places.items() if there != [who])
-            group = self.program.threads[who].group
             is_awaited = who != MAIN and all(group in groups for groups in state.joins.values())
             future = self._future(others, group if is_awaited else NOWHERE, facts)
-            call = self.program.call_at(pc)
-            if self._may_go_alone(call, who, daemon) and future.isdisjoint(
-                self._clashes(call, facts)
-            ):
-                may_start = (Touch.START, 0) in future
-                daemons = (
-                    may_start or call.op.touch is Touch.START or any(place[2] for place in places)
-                )
-                safe[pc] = Safety(daemons, may_start or (Touch.WHO_IS_LEFT, 0) in future)
-        return safe
+            if future.isdisjoint(self._clashes(call, facts)):
+                if (Touch.START, 0) in future or call.op.touch is Touch.START:
+                    plan[pc] = Safety(True, frozenset(range(len(self.program.groups))))
+                else:
+                    watched = (runner for touch, runner in future if touch is Touch.WHO_IS_LEFT)
+                    plan[pc] = Safety(daemons, frozenset(watched))
+        return plan
+
+    def _all_are_joined(self, state: State) -> bool:
+        """Main is at coord.join(), so the process cannot exit before every thread has ended."""
+        if self.slow or not state.is_alive(MAIN):
+            return False
+        if self.program.call_at(state.threads[MAIN].pc).op.touch is not Touch.JOIN_ALL:
+            return False
+        alive = {info.group for who, info in enumerate(self.program.threads) if state.is_alive(who)}
+        return MAIN not in state.joins or alive <= {MAIN, *state.joins[MAIN]}
 
     def _may_go_alone(self, call: Call, who: int, daemon: bool) -> bool:
         touch = call.op.touch
@@ -107,7 +125,7 @@ class Independence:
         return not is_never_safe and not (self.slow and _has_timeout(call))
 
     def _use(self, call: Call) -> Use:
-        has_subject = call.op.owner in ("queue", "variable") or call.op.touch is Touch.EPOCH
+        has_subject = call.op.owner in ("queue", "variable") or call.op.internal
         return call.op.touch, call.subject if has_subject else 0
 
     def _clashes(self, call: Call, facts: Facts) -> list[Use]:
@@ -201,23 +219,34 @@ class Independence:
             Touch.ASK_STOP,
         )
 
-    def hides_nothing(self, events: list[Event], safety: Safety) -> bool:
+    def hides_nothing(self, state: State, safety: Safety) -> bool:
         """Check a safe step's events, now that it has been taken."""
-        if not (safety.daemons or safety.watched):
-            return not any(self._is_timed_wait(event) for event in events if event.kind is WAITS)
-        return not any(self._is_delicate(event, safety) for event in events)
-
-    def _is_timed_wait(self, event: Event) -> bool:
-        return _has_timeout(self.program.call_at(event.thread.pc))
+        for event in state.events:
+            if event.kind is not FINISHED and self._is_delicate(event, safety):
+                return False
+        return True
 
     def _is_delicate(self, event: Event, safety: Safety) -> bool:
+        role = self.program.routine_of(event.who).role
+        is_watched = role == "worker" and self.program.threads[event.who].group in safety.watched
         if event.kind is ENDED:
-            return safety.watched or event.value is not None or not event.thread.daemon
+            is_seen_at_exit = event.value is not None or not event.thread.daemon
+            return is_watched or (safety.daemons and is_seen_at_exit)
         if event.kind is WAITS:
+            call = self.program.call_at(event.thread.pc)
+            if call.op.touch is Touch.SLEEP or role == "closer":
+                return False
             # A thread that waits early wakes early, and may then end before it otherwise could.
-            is_sleep = self.program.call_at(event.thread.pc).op.touch is Touch.SLEEP
-            return not is_sleep and self.program.routine_of(event.who).role != "closer"
+            return safety.daemons or is_watched or _has_timeout(call)
         return event.kind is STARTED
+
+
+def _waking(state: State) -> Safety | None:
+    """Where threads may be slow, waking a sleeper at once loses nothing: it can still dawdle."""
+    first = min(state.deadlines.values())
+    due = [who for who, when in state.deadlines.items() if when == first]
+    is_sleep = all(state.threads[who].status is SLEEPING for who in due)
+    return Safety(daemons=True) if is_sleep else None
 
 
 def _has_timeout(call: Call) -> bool:

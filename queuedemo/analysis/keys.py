@@ -1,134 +1,146 @@
 """Recognising a state that has been met before.
 
-A key leaves out erased values, the absolute time, and (if asked to) which of several identical
-threads is which. Only the key merges threads: states keep real names, so witnesses do too.
+A key leaves out erased values, the absolute time, what is in a queue that nobody will look into
+again, and (if asked to) which of several identical threads is which. Only the key merges
+threads: states keep real names, so witnesses do too.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
+from typing import NamedTuple
 
 from queuedemo.analysis.erasure import Erasure
+from queuedemo.analysis.room import Room
 from queuedemo.engine.queues import Queue
 from queuedemo.engine.state import ALIVE, CREATED, State, Thread
 from queuedemo.scenario.operations import Touch
-from queuedemo.scenario.tensors import Element
 from queuedemo.scenario.values import frozen
 
-_FORGOTTEN = -1  # the name of every closed queue that nobody will look into again
+
+class Crowd(NamedTuple):
+    """All the threads of a state, taken together."""
+
+    name: int
+    places: int  # the same for crowds that differ only in their values
+    looks_at: int  # a bit for each queue that one of them may yet dequeue from or size
 
 
 class Keys:
-    """Gives each distinct thread and queue a number, and keeps it on the object for next time."""
+    """Numbers each distinct thread and queue, and keeps the number on the object for next time."""
 
-    def __init__(self, erasure: Erasure, merge_threads: bool = True) -> None:
+    def __init__(self, erasure: Erasure, merge_threads: bool, room: Room | None) -> None:
         self.erasure = erasure
         self.merge_threads = merge_threads
-        self.variables = sorted(erasure.variables)
-        self.thread_names: dict[Hashable, int] = {}
-        self.queue_names: dict[Hashable, int] = {}
-        self.looks_at = [0]  # by thread name
-        self.places: list[tuple[int, str, bool] | None] = [None]  # by thread name, if it is alive
-        self.live_slots: dict[int, list[int]] = {}
+        self.room = room
         self.cells = 0  # how many queued elements have been looked at
+        self._erasures = {id(erasure.program): erasure}  # a state's program says which it is in
+        self._threads: dict[Hashable, int] = {}
+        self._queues: dict[Hashable, int] = {}
+        self._crowds: dict[tuple[int, ...], Crowd] = {}
+        self._places: dict[Hashable, int] = {}
+        self._place_of: list[tuple[int, str, bool] | None] = [None]  # by name; None unless alive
 
-    def of(self, state: State) -> tuple[Hashable, ...]:
-        """The key. Its first part is the threads' names."""
-        names = [thread.key or self._name_thread(thread) for thread in state.threads]
-        queues = [
-            _FORGOTTEN
-            if (queue.closed_by is not None or not state.session_open)
-            and self._is_forgotten(state, queue, names)
-            else queue.key or self._name_queue(queue, names)
-            for queue in state.queues
-        ]
+    def of(self, state: State) -> tuple[Crowd, tuple[Hashable, ...]]:
+        """This may erase more of `state`, where it finds that more can be."""
+        erasure = self._erasures[id(state.program)]
+        names = [thread.key or self._name_thread(thread, erasure) for thread in state.threads]
+        lineup = tuple(sorted(names) if self.merge_threads else names)
+        crowd = self._crowds.get(lineup) or self._name_crowd(lineup)
+        looks_at = crowd.looks_at if state.session_open or erasure.keep_all else 0
+        if erasure.kept & ~looks_at:
+            erasure = erasure.narrowed(self.erasure.kept & ~looks_at)
+            self._erasures[id(erasure.program)] = erasure
+            return self.of(erasure.adopt(state))
         stopped_by, error, joined = state.coordinator
-        key: tuple[Hashable, ...] = (
-            tuple(sorted(names) if self.merge_threads else names),
-            stopped_by is None,
-            joined,
-            state.session_open,
-            state.epochs,
-            *queues,
-        )
-        if self.variables:
-            key += tuple([state.variables[at].tobytes() for at in self.variables])
+        key: list[Hashable] = [crowd.name, stopped_by is None, joined, state.session_open]
+        for queue in state.queues:
+            if looks_at & 1:
+                key.append(queue.key or self._name_queue(queue, names))
+            else:
+                key.append(state.session_open and self._unread(queue, names))
+            looks_at >>= 1
+        key += state.epochs
+        for at in erasure.variables:
+            key.append(state.variables[at].tobytes())
         if state.deadlines or state.joins:
-            key += (self._waits(state, names),)
+            key.append(self._waits(state, names))
         if error or state.deaths:
-            key += (frozen(error), frozenset(death.kind for _, death in state.deaths))
-        return key
+            key += frozen(error), frozenset(death.kind for _, death in state.deaths)
+        return crowd, tuple(key)
 
-    def _name_thread(self, thread: Thread) -> int:
+    def _name_thread(self, thread: Thread, erasure: Erasure) -> int:
         pc, status = thread.pc, thread.status
         key: Hashable
-        if status not in ALIVE:
-            is_waiting_to_start = not thread.locals
-            routine = self.erasure.program.code[pc].routine
-            key = routine, is_waiting_to_start and status, status is CREATED and thread.daemon
+        if status in ALIVE:
+            key = (pc, status, thread.daemon, erasure.unread)
+            if not erasure.program.code[pc].is_constant:
+                key += (_arguments(thread, erasure),)
+            if live := erasure.live_after[pc]:
+                key += tuple(
+                    [frozen(value) for at, value in enumerate(thread.locals) if live >> at & 1]
+                )
         else:
-            if (slots := self.live_slots.get(pc)) is None:
-                live = self.erasure.live_after[pc]
-                slots = self.live_slots[pc] = [
-                    at for at in range(len(thread.locals)) if live >> at & 1
-                ]
-            values = [frozen(thread.locals[at]) for at in slots] if slots else ()
-            key = pc, status, thread.daemon, self._arguments(thread), *values
-        name = self.thread_names.get(key)
+            has_ended = bool(thread.locals)
+            routine = self.erasure.program.code[pc].routine
+            key = routine, has_ended or status, status is CREATED and thread.daemon
+        name = self._threads.get(key)
         if name is None:
-            name = self.thread_names[key] = len(self.looks_at)
-            self.looks_at.append(self.erasure.looks_at[pc] if status in ALIVE else 0)
-            self.places.append((pc, status, thread.daemon) if status in ALIVE else None)
+            name = self._threads[key] = len(self._place_of)
+            self._place_of.append((pc, status, thread.daemon) if status in ALIVE else None)
         thread.key = name
         return name
 
-    def _arguments(self, thread: Thread) -> Hashable:
-        if self.erasure.program.code[thread.pc].is_constant:
-            return None
-        if not self.erasure.is_blind(thread.pc):
-            return frozen(thread.arguments)
-        first, *rest = thread.arguments
-        is_put = self.erasure.program.call_at(thread.pc).op.touch is Touch.PUT
-        return len(first) if is_put else None, *rest
-
-    def _is_forgotten(self, state: State, queue: Queue, names: list[int]) -> bool:
-        if not state.session_open:
-            return True
-        bit, looks_at = 1 << state.queues.index(queue), self.looks_at
-        return not any(looks_at[name] & bit for name in names)
+    def _name_crowd(self, lineup: tuple[int, ...]) -> Crowd:
+        places = tuple([self._place_of[name] for name in lineup])
+        looks_at = -1 if self.erasure.keep_all else 0
+        for place in places:
+            looks_at |= self.erasure.looks_at[place[0]] if place else 0
+        number = self._places.setdefault(places, len(self._places))
+        crowd = self._crowds[lineup] = Crowd(len(self._crowds), number, looks_at)
+        return crowd
 
     def _name_queue(self, queue: Queue, names: list[int]) -> int:
         key: tuple[Hashable, ...] = (queue.size, queue.closed_by is None)
         if queue.puts or queue.takes:
-            waiting = tuple([names[who] for who in queue.waiting])
-            key += (waiting, queue.sent, len(queue.held))
+            key += (queue.sent, len(queue.held), *[names[who] for who in queue.waiting])
         if not queue.spec.erased:
             self.cells += queue.size
-            stored = _elements(queue, queue.store.first(queue.size))
-            is_bag = queue.spec.kind == "shuffle"
-            key += (
-                frozenset(Counter(stored).items()) if is_bag else stored,
-                frozen(tuple(queue.held)),
-            )
-        queue.key = self.queue_names.setdefault(key, len(self.queue_names) + 1)
+            key += (_contents(queue), frozen(tuple(queue.held)))
+        queue.key = self._queues.setdefault(key, len(self._queues) + 1)
         return queue.key
 
+    def _unread(self, queue: Queue, names: list[int]) -> Hashable:
+        """All that matters of such a queue is whether the next enqueue gets in."""
+        if queue.closed_by is not None:
+            return "closed"
+        if self.room and self.room.is_ample(queue):
+            return "ample"
+        return queue.size, queue.sent, *[names[who] for who, _ in queue.puts]
+
     def _waits(self, state: State, names: list[int]) -> Hashable:
-        waits = [(names[who], when - state.now, -1) for who, when in state.deadlines.items()]
-        if state.deadlines:
-            for queue in state.queues:
-                # Twins may stand in one line with different deadlines: say which is which.
-                for place, who in enumerate(queue.waiting):
-                    if who in state.deadlines:
-                        waits.append((names[who], state.deadlines[who] - state.now, place))
-        if not self.merge_threads:
-            return frozenset(
-                (who, when - state.now) for who, when in state.deadlines.items()
-            ), frozenset(state.joins.items())
-        joins = sorted([(names[who], groups) for who, groups in state.joins.items()])
-        return tuple(sorted(waits)), tuple(joins)
+        who_is = names if self.merge_threads else range(len(names))
+        deadlines, now = state.deadlines, state.now
+        waits = [(who_is[who], when - now, -1) for who, when in deadlines.items()]
+        for queue in state.queues if deadlines else ():
+            # Twins may stand in one line with different deadlines: say which is which.
+            for place, who in enumerate(queue.waiting if queue.puts or queue.takes else ()):
+                if who in deadlines:
+                    waits.append((who_is[who], deadlines[who] - now, place))
+        joins = [(who_is[who], groups) for who, groups in state.joins.items()]
+        return *sorted(waits), *sorted(joins)
 
 
-def _elements(queue: Queue, elements: Sequence[Element]) -> tuple[Hashable, ...]:
+def _arguments(thread: Thread, erasure: Erasure) -> Hashable:
+    if not erasure.is_blind(thread.pc):
+        return frozen(thread.arguments)
+    first, *rest = thread.arguments
+    is_put = erasure.program.call_at(thread.pc).op.touch is Touch.PUT
+    return len(first) if is_put else None, *rest
+
+
+def _contents(queue: Queue) -> Hashable:
+    elements = queue.store.first(queue.size)
     # Scalars of one dtype can be hashed as they are, which is ten times faster.
     is_scalar = all(shape == () for shape in queue.spec.shapes)
-    return tuple(elements if is_scalar else map(frozen, elements))
+    keys = tuple(elements if is_scalar else map(frozen, elements))
+    return frozenset(Counter(keys).items()) if queue.spec.kind == "shuffle" else keys

@@ -47,20 +47,22 @@ class Lookahead:
         # Leaving out orders could leave out the way back to this very state.
         space = Space(self.erasure, Reductions(order=False))
 
-        def check(_: Walk, node: Node) -> None:
-            if space.steps + space.keys.cells // _CELLS_PER_STEP > budget or space.doubt:
+        def check(node: Node) -> None:
+            if (
+                space.steps + space.keys.cells // _CELLS_PER_STEP > budget
+                or space.chance.is_incomplete
+            ):
                 raise CutShort
             if self._progresses(node.state, not for_clock) or (
-                node.printed and node.parent and not (for_clock or past_prints)
+                node.printed and not (for_clock or past_prints)
             ):
                 raise _Moving
 
         root = space.root(state)
-        space.on_progress = lambda: check(walk, root)
-        walk = Walk(space, check)
+        space.on_progress = lambda: check(root)
         try:
-            for ending in walk.endings(root):
-                is_here = ending.node is root and not space.doubt
+            for ending in Walk(space, check).endings(root):
+                is_here = ending.node is root and not space.chance.is_incomplete
                 if for_clock:
                     return Outlook(ending.fewest_deadlines if is_here else 0)
                 if ending.outcome != REST:

@@ -61,7 +61,7 @@ class Reading(NamedTuple):
         busiest = max(busy, key=lambda routine: busy[routine])
         for call, share in self.shares(busiest):
             if call.op.touch is Touch.PUT and share > _NOTICEABLE:
-                return f"room in {program.queues[call.subject].name}, which is now full, now empty"
+                return f"too little room in {program.queues[call.subject].name}"
         group = next(info.group for info in program.threads if info.routine == busiest)
         return f"{program.groups[group].name}, busy {busy[busiest]:.0%} of the time"
 

@@ -53,6 +53,7 @@ class Run:
     ) -> None:
         self.program = program
         self.script = schedule or Schedule()
+        self.may_leave_script = False  # where it cannot be followed, in place of an error
         self.seed = seed
         self.max_steps = max_steps
         self.state = begin(program)
@@ -98,7 +99,7 @@ class Run:
 
     def finish(self) -> "Run":
         while not self.outcome:
-            self.advance(64)
+            self.advance(256)
         return self
 
     def advance(self, count: int) -> None:
@@ -127,7 +128,9 @@ class Run:
             return None
         last = self.max_steps or MAX_STEPS
         if now < min(len(self.script.moves), last):
-            return self._scripted_move()
+            if can_move(state, move := self.script.moves[now]):
+                return move
+            self._leave_script()
         is_handover = 0 < now == len(self.script.moves)
         if is_handover:  # so that what follows depends on the seed and this state alone
             self._referee = Referee(self._lookahead, now)
@@ -151,10 +154,12 @@ class Run:
     def call_off(self, reason: str) -> None:
         self.outcome, self.stopped = "unfinished", reason
 
-    def _scripted_move(self) -> int:
+    def _leave_script(self) -> None:
+        """The schedule's next move cannot be made."""
         state, move = self.state, self.script.moves[self.steps]
-        if can_move(state, move):
-            return move
+        if self.may_leave_script:
+            self.script = Schedule(self.moves.copy(), self.script.draws)
+            return
         if state.over:
             reason, fix = "the program has exited", "End the schedule there."
         else:
@@ -189,10 +194,10 @@ class Run:
     def _exit(self) -> None:
         if self.state.limit:
             self.call_off(self.state.limit)
-        elif self.steps < len(self.script.moves):
-            self._scripted_move()
-        else:
-            self.outcome = exit_outcome(self.state)
+            return
+        if self.steps < len(self.script.moves):
+            self._leave_script()
+        self.outcome = exit_outcome(self.state)
 
     def _record(self, event: Event) -> None:
         if event.kind is PRINTED:

@@ -117,7 +117,7 @@ class Timeline:
             self.run.advance(_SLICE)
             return True
         if self._what_ifs is None:
-            self._what_ifs = list(alternatives(self.program, self.run.seed))
+            self._what_ifs = list(alternatives(self.run))
             return True
         for _, run in self._what_ifs:
             if not run.outcome:

@@ -9,12 +9,9 @@ from queuedemo.scenario.operations import Touch
 from queuedemo.scenario.values import TICKS_PER_SECOND
 
 
-def seconds(ticks: float) -> str:
-    return (
-        f"{ticks / TICKS_PER_SECOND:.6g} s"
-        if ticks >= TICKS_PER_SECOND // 10**4
-        else f"{ticks / TICKS_PER_SECOND:.2g} s"
-    )
+def seconds(ticks: int) -> str:
+    time = ticks / TICKS_PER_SECOND
+    return f"{round(time, 3):.12g} s" if time >= 0.1 else f"{time:.3g} s"
 
 
 def plural(count: int, noun: str) -> str:
@@ -48,7 +45,8 @@ def detail_of(state: State, who: int) -> str:
             f" ({seconds(state.deadlines[who] - state.now)} left)" if who in state.deadlines else ""
         )
         return obstacle(state, who) + left
-    return state.program.call_at(thread.pc).text
+    call = state.program.call_at(thread.pc)
+    return f"read {call.text}" if call.op.touch is Touch.READ else call.text
 
 
 def obstacle(state: State, who: int) -> str:
@@ -57,7 +55,9 @@ def obstacle(state: State, who: int) -> str:
     if call.op.touch is Touch.AWAIT_STOP:
         return "waits for a stop request"
     if who in state.joins:
-        return f"waits for {names_of(state, awaited(state, who))} to end"
+        others = list(awaited(state, who))
+        whom = names_of(state, others) if len(others) < 3 else plural(len(others), "thread")
+        return f"waits for {whom} to end"
     queue = state.queues[call.subject]
     if call.op.touch is Touch.TAKE:
         return _take_obstacle(state, who, queue)

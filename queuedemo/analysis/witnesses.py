@@ -15,6 +15,7 @@ _EFFORT = 4000  # steps to spend on trying small changes
 
 
 def tidy_schedule(space: Space, end: Node) -> Schedule:
+    space.on_progress = None  # the search is over, and so are its limits
     root, *nodes = end.path()
     last, schedule = root, list[int]()
     effort_ends = space.steps + _EFFORT + 2 * len(nodes)

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from queuedemo.analysis import checks
+from queuedemo.analysis.explore import MAX_STATES
 from queuedemo.cli import options
 from queuedemo.scenario import library
 from queuedemo.scenario.mistakes import BadInput, Mistake, Place
@@ -30,7 +31,7 @@ _STYLES = {"ok": GREEN, "mismatch": RED, "unproved": ORANGE, "invalid": RED}
     "--max-states",
     type=click.IntRange(min=1),
     metavar="N",
-    default=checks.MAX_STATES,
+    default=MAX_STATES,
     show_default=True,
     help="For each search.",
 )

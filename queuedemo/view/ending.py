@@ -78,15 +78,20 @@ def remark_lines(run: Run, width: int | None) -> list[Line]:
     )
 
 
-def what_if_lines(timeline: Timeline, width: int | None) -> list[Line]:
-    lines = [Line(" What if", BOLD).add(f" (each was run, with seed {timeline.run.seed})", FAINT)]
+def what_if_lines(timeline: Timeline, width: int | None, only_news: bool = False) -> list[Line]:
+    """`only_news` leaves out the options that lead to the same outcome."""
+    lines, usual = [], _in_short(timeline.run)
     indent = max((len(option) for option, _ in timeline.what_ifs), default=0)
     for option, run in timeline.what_ifs:
-        lead = Line(f"   {option:<{indent}}  ").add(
-            f"{run.outcome:<5} ", OUTCOME_STYLES[run.outcome].strong
-        )
-        lines += paragraph(_in_short(run), width, lead=lead)
-    return lines if timeline.what_ifs else []
+        lead = Line(f"  {option:<{indent}} ")
+        lead.add(f"{run.outcome:<5}", OUTCOME_STYLES[run.outcome].strong).add(" ")
+        if not only_news or run.outcome != timeline.run.outcome:
+            text = _in_short(run)
+            lines += paragraph("no change" if text == usual else text, width, lead=lead)
+    heading = Line(" What if", BOLD).add(
+        " (each was run, in the same order as far as it could go)", FAINT
+    )
+    return [heading, *lines] if lines else []
 
 
 def _in_short(run: Run) -> str:
@@ -97,7 +102,7 @@ def _in_short(run: Run) -> str:
         text = explanation.errors[0].removesuffix(
             f" ({first.name} in {run.state.name(run.state.deaths[0][0])})"
         )
-        return text[:200] + (f" (x{count})" if count > 1 else "")
+        return text[:200].removesuffix(".") + (f" (x{count})" if count > 1 else "")
     if run.outcome == "hang" and explanation.cause:
         return explanation.cause.text
     return explanation.headline.removeprefix("The program exits: ")

@@ -80,6 +80,7 @@ class Painter:
         listings = [routine.listing for routine in program.routines]
         self.code_width = 6 + max(width_of(line) for listing in listings for line in listing)
         self.code_height = 2 + max(map(len, listings))
+        self.others_height = 2 + max(map(len, listings[MAIN + 1 :]), default=0)
 
     def frame(self, step: int, width: int, height: int, overlay: Overlay) -> list[Line]:
         if width < SMALLEST[0] or height < SMALLEST[1]:
@@ -92,7 +93,9 @@ class Painter:
         )
         room = height - len(top) - len(bottom)
         message = (
-            self._message(moment, width, height) if overlay.message is None else overlay.message
+            self._message(moment, width, height, room)
+            if overlay.message is None
+            else overlay.message
         )
         message = message[: max(2, room - 4)]
         panes = self._panes(moment, width, room - len(message), overlay.picked)
@@ -130,18 +133,31 @@ class Painter:
             line.add("session ").add(
                 word, style.lit if before.session_open != state.session_open else style
             ).add("   ")
-        if self.takes_time or state.now or state.deadlines:
+        if self.takes_time or state.now or state.deadlines.keys() - state.joins.keys():
             line.add("clock ").add(
                 seconds(state.now), BLUE.lit if moment.move == CLOCK else BLUE.strong
             )
         return line
 
-    def _message(self, moment: Moment, width: int, height: int) -> list[Line]:
-        timeline = self.timeline
-        if timeline.run.outcome and moment.step == timeline.steps:
-            last = paragraph(narrate(moment), width - 1, lead=Line(" "))[:2] if moment.step else []
-            lines = verdict_lines(timeline.run, width - 1) + what_if_lines(timeline, width - 1)
-            return last + lines if len(last + lines) + 16 <= height else lines
+    def _is_end(self, moment: Moment) -> bool:
+        return bool(self.timeline.run.outcome) and moment.step == self.timeline.steps
+
+    def _ending(self, moment: Moment, width: int, room: int) -> list[Line]:
+        """The verdict, with the last step and the what-ifs if they push nothing out of sight."""
+        verdict = verdict_lines(self.timeline.run, width - 1)
+        last = paragraph(narrate(moment), width - 1, lead=Line(" "))[:2] if moment.step else []
+        what_if = what_if_lines(self.timeline, width - 1, only_news=True)
+
+        def shown(lines: list[Line]) -> tuple[int, ...]:
+            layout = self._layout(room - len(lines), is_end=True)
+            return layout.queues, layout.threads, layout.time, layout.code > 0
+
+        options = (last + verdict + what_if, verdict + what_if, last + verdict, verdict)
+        return next(lines for lines in options if shown(lines) == shown(verdict))
+
+    def _message(self, moment: Moment, width: int, height: int, room: int) -> list[Line]:
+        if self._is_end(moment):
+            return self._ending(moment, width, room)
         rows = self.message_rows(width, height)
         lines = (
             paragraph(narrate(moment), width - 1, BOLD, Line(" "))
@@ -159,7 +175,7 @@ class Painter:
         """The same at every step, so that the panes keep still."""
         return max(2, min(len(self._intro(width)), height // 7))
 
-    def _layout(self, room: int) -> _Layout:
+    def _layout(self, room: int, is_end: bool) -> _Layout:
         """Start from the most generous layout, and give things up until it fits."""
         queues, threads = len(self.order), len(self.program.threads)
         layout = _Layout(
@@ -174,6 +190,7 @@ class Painter:
             ("time", 1),
             ("threads", 8),
             ("each_queue", FLAT if queues > 1 else BOXED),
+            ("code", 0 if is_end else 5),
             ("threads", 4),
             ("time", 0),
             ("code", 4),
@@ -195,12 +212,13 @@ class Painter:
         spare = room - layout.height
         more_threads = min(spare, threads - layout.threads)
         code = layout.code and layout.code + min(
-            spare - more_threads, max(0, max(self.code_height, 12) - layout.code)
+            spare - more_threads,
+            max(0, max(self.code_height + self.others_height, 14) - layout.code),
         )
         return layout._replace(threads=layout.threads + more_threads, code=code)
 
     def _panes(self, moment: Moment, width: int, room: int, picked: int | None) -> list[Line]:
-        layout = self._layout(room)
+        layout = self._layout(room, self._is_end(moment))
         label = "your own order" if self.timeline.is_branched else self.label
         label = " ".join([label, *self.program.scenario.changes])
         lines = (
@@ -217,35 +235,28 @@ class Painter:
     def _code_and_output(
         self, moment: Moment, width: int, height: int, picked: int | None
     ) -> list[Line]:
-        is_end = bool(self.timeline.run.outcome) and moment.step == self.timeline.steps
-        followed = [
-            move for move in (picked, None if is_end else moment.move) if move not in (None, CLOCK)
-        ]
-        who = followed[0] if followed else MAIN
-        assert who is not None
-        code_width = max(min(self.code_width, width * 5 // 8), min(width // 2, 40))
-        shown = [who]
-        if (
-            len(self.program.threads) > 1 and 2 * code_width + 24 <= width
-        ):  # room to keep main in sight
-            others = (
-                move
-                for move in reversed(
-                    self.timeline.run.moves[max(0, moment.step - 500) : moment.step]
-                )
-                if move > MAIN
-            )
-            shown = [MAIN, who or next(others, MAIN + 1)]
-        panes = [code_pane(moment, each, code_width, height) for each in shown]
-        return beside(
-            *panes, output_pane(self.timeline, moment.step, width - code_width * len(shown), height)
-        )
+        """The code follows the thread in focus. Where there is room, main's stays in sight too."""
+        followed = (picked, None if self._is_end(moment) else moment.move, MAIN)
+        who = next(move for move in followed if move is not None and move != CLOCK)
+        recent = self.timeline.run.moves[max(0, moment.step - 500) : moment.step]
+        other = who or next((move for move in reversed(recent) if move > MAIN), MAIN + 1)
+        code_width = max(min(self.code_width, width * 2 // 3), min(width // 2, 40))
+        main_height = len(self.program.routines[MAIN].listing) + 2
+        has_others = len(self.program.threads) > 1
+        if has_others and 2 * code_width + 24 <= width:
+            code = beside(*(code_pane(moment, each, code_width, height) for each in (MAIN, other)))
+        elif has_others and main_height + min(self.others_height, 7) <= height:
+            code = code_pane(moment, MAIN, code_width, main_height)
+            code += code_pane(moment, other, code_width, height - main_height)
+        else:
+            code = code_pane(moment, who, code_width, height)
+        return beside(code, output_pane(self.timeline, moment.step, width - code[0].width, height))
 
     def _progress(self, step: int, width: int) -> Line:
         """A bar with the weightiest turning point in each of its cells."""
-        cells, total = width - 2, self.timeline.steps + 1
+        cells, total = width - 3, max(1, self.timeline.steps)
         here, line = step * cells // total, Line(" ")
-        for cell in range(cells):
+        for cell in range(cells + 1):
             first, last = -(-cell * total // cells), -(-(cell + 1) * total // cells)
             mark, style = ("━", PLAIN) if cell <= here else ("─", FAINT)
             for kind, look in _TURN_MARKS.items():

@@ -56,7 +56,12 @@ class _Narrator:
         if warnings := self._of(WARNED):
             yield f"TensorFlow warns: {warnings[0].value}"
         if done := [event for event in self._of(ENDED) if not event.value]:
-            yield f"{self._names(done)} {'ends' if len(done) == 1 else 'end'}."
+            names = (
+                " and ".join(self._names(done).rsplit(", ", 1))
+                if len(done) <= 4
+                else self._names(done)
+            )
+            yield f"{names} {'ends' if len(done) == 1 else 'end'}."
         if self.state.limit:
             yield f"The run stops: {self.state.limit}."
 

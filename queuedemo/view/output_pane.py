@@ -30,7 +30,7 @@ def output_pane(timeline: Timeline, step: int, width: int, height: int) -> list[
         entry.add(texts[at], BOLD.lit if at >= fresh else BOLD).add(
             jumps[at] and f" {jumps[at]}", PURPLE
         )
-        entries.append(entry.pad(column_width if columns > 1 else 0))
+        entries.append(entry.pad(column_width if (at - first) // rows < columns - 1 else 0))
     stacks = [
         exactly(entries[start : start + rows], rows) for start in range(0, len(entries) or 1, rows)
     ]

@@ -101,7 +101,7 @@ class Controls:
             return "Enter moves the clock on to the next deadline."
         name, status, detail = state.name(move), status_of(state, move), detail_of(state, move)
         if status is READY:
-            return f"Enter lets {name} run {detail}."
+            return f"Enter lets {name} take its next step: {detail}"
         hint = " Press c to move the clock." if move in state.deadlines else ""
         return f"{name} cannot move. It is {status}{': ' if detail else ''}{detail}.{hint}"
 
