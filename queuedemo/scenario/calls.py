@@ -4,11 +4,13 @@ import ast
 from collections.abc import Sequence
 from typing import Protocol
 
-from queuedemo.scenario import functions, tensors
-from queuedemo.scenario.emitter import Emitter, Handling, Shared
+from queuedemo.scenario import advice, formatting, functions, tensors
+from queuedemo.scenario.emitter import UNKNOWN, Emitter, Handling, Shared
 from queuedemo.scenario.errors import CODE_ERRORS, ERROR_TYPES
-from queuedemo.scenario.mistakes import Mistake, suggest
+from queuedemo.scenario.mistakes import Mistake, nearest, suggest
+from queuedemo.scenario.model import QueueSpec
 from queuedemo.scenario.operations import (
+    OPERATIONS,
     REQUIRED,
     Operation,
     Parameter,
@@ -16,12 +18,14 @@ from queuedemo.scenario.operations import (
     operation,
     operations_of,
 )
-from queuedemo.scenario.program import Assign, Call
-from queuedemo.scenario.syntax import METHOD_ADVICE, dotted_name, library_advice
+from queuedemo.scenario.operators import Function
+from queuedemo.scenario.program import Call
+from queuedemo.scenario.syntax import dotted_name
 from queuedemo.scenario.trees import Const, Tree
 from queuedemo.scenario.values import Link
 
-_CONVERTERS: dict[str, functions.Function] = {
+_METHODS = frozenset(op.name for op in OPERATIONS)
+_CONVERTERS: dict[str, Function] = {
     "count": functions.count,
     "seconds": functions.ticks,
     "timeout": functions.timeout,
@@ -35,6 +39,8 @@ class Expressions(Protocol):
 
     def compile_all(self, nodes: Sequence[ast.expr]) -> list[Tree]: ...
 
+    def last_to_emit(self, nodes: Sequence[ast.expr]) -> int: ...
+
 
 class CallCompiler:
     def __init__(self, out: Emitter, expressions: Expressions) -> None:
@@ -47,34 +53,40 @@ class CallCompiler:
         owner = name.rpartition(".")[0]
         if name == "sess.run" or (method in ("eval", "run") and not node.args):
             return self._run(node)
+        if owner in out.doubtful and (method in _METHODS or owner not in out.names):
+            return UNKNOWN
         if owner in out.names:
             return self._method(node, owner, method)
-        if method == "append":
-            return self._append(node, owner)
         if name == "print":
             return self._print(node)
         if op := operations_of("", internal=out.source.code is None).get(name):
             return self._operation(node, op, out.subjects.get(name, 0))
         if name in ERROR_TYPES:
-            message = self._plain_arguments(node, 0, 3)[-1:]  # TensorFlow's is the third
-            return out.apply(
-                node, "make_error", functions.make_error, Const(ERROR_TYPES[name]), *message
-            )
+            kind, arguments = Const(ERROR_TYPES[name]), self._plain_arguments(node, 0, 10)
+            return out.apply(node, "make_error", functions.make_error, kind, *arguments)
         if builtin := functions.BUILTINS.get(name):
             arguments = self._plain_arguments(node, builtin.fewest, builtin.most)
             return out.apply(node, name, builtin.function, *arguments)
-        raise self._unknown(node, name, owner)
+        if name in out.doubtful:
+            return UNKNOWN
+        raise self._unknown(node, name, owner, method)
 
-    def _unknown(self, node: ast.Call, name: str, owner: str) -> Mistake:
-        if fix := library_advice(name):
-            return self.out.mistake(node, f"`{name}` is not part of scenario code", fix)
+    def _unknown(self, node: ast.Call, name: str, owner: str, method: str) -> Mistake:
+        if fix := advice.for_library(name or f".{method}"):
+            return self.out.mistake(node, f"`{name or method}` is not part of scenario code", fix)
+        if method == "append":
+            fix = "Write items.append(x), on a line of its own."
+            return self.out.mistake(node, "append() changes a named list, and gives no value", fix)
         if owner in self.out.slots or not name:
-            fix = "A local has only append(). For threads write qr.start() or coord.join()."
-            if name.endswith(".format") or getattr(node.func, "attr", "") == "format":
-                fix = 'Write an f-string, such as f"got {x}".'
+            fix = "Of a value's methods there is only a list's append()."
+            if method in ("start", "join") and name:
+                fix = "Use the name under `threads:` or `runners:`, as in qr.start() or qr.join()."
             return self.out.mistake(node, "this cannot be called in scenario code", fix)
         if owner:
-            return self.out.mistake(node, f"there is no `{owner}`", suggest(owner, self.out.names))
+            near = nearest(owner, self.out.names)
+            fix = "Declare it under `queues:`, `variables:`, `runners:` or `threads:`."
+            fix = f"Did you mean `{near}`?" if near else fix
+            return self.out.mistake(node, f"there is no `{owner}`", fix)
         known = [*operations_of(""), *functions.BUILTINS, *ERROR_TYPES]
         return self.out.mistake(node, f"there is no function `{name}`", suggest(name, known))
 
@@ -82,49 +94,44 @@ class CallCompiler:
         if node.keywords or not fewest <= len(node.args) <= most:
             count = fewest if fewest == most else f"{fewest} to {most}"
             name = self.out.text_of(node.func)
-            raise self.out.mistake(node, f"{name}() takes {count} argument(s) here, with no names")
+            fix = "Leave out the `name=` arguments." if node.keywords else ""
+            raise self.out.mistake(node, f"{name}() takes {count} plain argument(s) here", fix)
         return self.expressions.compile_all(node.args)
 
     def _run(self, node: ast.Call) -> Tree:
         """`sess.run(op)`, `op.run()` and `op.eval()` are just `op`."""
         assert isinstance(node.func, ast.Attribute)
         is_session = dotted_name(node.func) == "sess.run"
-        if is_session and (node.keywords or len(node.args) != 1):
+        has_options = any(keyword.arg != "session" for keyword in node.keywords)
+        if has_options or (is_session and len(node.args) != 1):
             fix = "Write the call itself. A timeout goes in it: q.dequeue(timeout=1)."
-            raise self.out.mistake(node, "sess.run() takes one operation here", fix)
+            raise self.out.mistake(
+                node, f"{node.func.attr}() runs one operation, with no options", fix
+            )
         inner = node.args[0] if is_session else node.func.value
         for part in inner.elts if isinstance(inner, ast.List | ast.Tuple) else [inner]:
-            if isinstance(part, ast.Name) and part.id not in self.out.names:
+            if isinstance(part, ast.Name) and not self._is_declared(part.id):
                 cause = f"`{part.id}` is not an operation: a call runs where it is written"
-                raise self.out.mistake(
-                    part, cause, "Write the call itself here, such as q.dequeue()."
-                )
+                fix = "Write the call itself here, such as q.dequeue(), and not above."
+                raise self.out.mistake(part, cause, fix)
         return self.expressions.compile(inner)
 
-    def _append(self, node: ast.Call, name: str) -> Tree:
-        assert isinstance(node.func, ast.Attribute)
-        if not isinstance(node.func.value, ast.Name):
-            raise self.out.mistake(
-                node, "append() needs a plain name before its dot", "Write items.append(x)."
-            )
-        items = self.expressions.compile(node.func.value)
-        longer = self.out.apply(
-            node, "append", functions.append, items, *self._plain_arguments(node, 1, 1)
-        )
-        self.out.emit(Assign(self.out.local(name).slot, longer))
-        return Const(None)
+    def _is_declared(self, name: str) -> bool:
+        return name in self.out.names or name in self.out.doubtful
 
     def _print(self, node: ast.Call) -> Tree:
-        separator = " "
+        separator: Tree = Const(" ")
         for keyword in node.keywords:
-            value = keyword.value.value if isinstance(keyword.value, ast.Constant) else None
-            if keyword.arg == "sep" and isinstance(value, str):
-                separator = value
-            elif keyword.arg != "flush":
-                fix = 'Each print writes whole lines; only sep="..." may be added.'
-                raise self.out.mistake(keyword, f"print() cannot take `{keyword.arg}` here", fix)
+            match keyword:
+                case ast.keyword(arg="sep", value=ast.Constant(value=str())):
+                    separator = self.expressions.compile(keyword.value)
+                case ast.keyword(arg="flush", value=ast.Constant()):
+                    pass
+                case _:
+                    fix = 'Each print writes whole lines; only sep="..." may be added.'
+                    self.out.note(keyword, f"print() cannot take `{keyword.arg}` here", fix)
         values = self.expressions.compile_all(node.args)
-        line = self.out.apply(node, "text", functions.text, Const(separator), *values)
+        line = self.out.apply(node, "text", formatting.text, separator, *values)
         return self._emit(node, operation("", "print"), 0, line)
 
     def read(self, node: ast.Name, variable: Shared) -> Tree:
@@ -134,9 +141,9 @@ class CallCompiler:
         shared = self.out.names[name]
         known = operations_of(shared.owner)
         if method not in known:
-            advice = METHOD_ADVICE.get(method, "")
-            is_apt = advice.partition("(")[0] in known
-            fix = f"Write {name}.{advice}." if is_apt else suggest(method, known, "It has")
+            instead = advice.METHODS.get(method, "")
+            is_apt = instead.partition("(")[0] in known
+            fix = f"Write {name}.{instead}." if is_apt else suggest(method, known, "It has")
             raise self.out.mistake(node, f"`{name}` has no method `{method}`", fix)
         return self._operation(node, known[method], shared.number)
 
@@ -145,7 +152,9 @@ class CallCompiler:
         links: list[int] = []
         trees: dict[str, Tree] = {}
         if op.name == "enqueue":
-            trees["vals"] = self._element(given.pop("vals"), subject, links)
+            element = self._element(given.pop("vals"), subject, links)
+            is_first_of_two = self.expressions.last_to_emit([node, *given.values()]) > 0
+            trees["vals"] = self.out.kept(element) if is_first_of_two else element
         trees |= zip(given, self.expressions.compile_all(list(given.values())), strict=True)
         arguments = [
             self._convert(
@@ -207,8 +216,8 @@ class CallCompiler:
             return node.args, node.keywords
         scenario = self.out.scenario
         values = [*node.args, *(keyword.value for keyword in node.keywords)]
-        may_hand_over = scenario.coordinator or "--no-coordinator" in scenario.changes
-        if "coord" in map(dotted_name, values) and not may_hand_over:
+        is_excused = "--no-coordinator" in scenario.changes or "coord" in scenario.doubtful
+        if "coord" in map(dotted_name, values) and not (scenario.coordinator or is_excused):
             cause = "the scenario's `coordinator` key decides whether runners get `coord`"
             raise self.out.mistake(node, cause, "Add `coordinator: true` at the top level.")
         handles = ("sess", "coord")
@@ -219,29 +228,29 @@ class CallCompiler:
 
     def _element(self, node: ast.expr, queue: int, links: list[int]) -> Tree:
         """What `enqueue` stores. A component that is a variable goes in as itself."""
-        spec = self.out.scenario.queues[queue]
-        parts = []
-        for at, part in enumerate(node.elts if isinstance(node, ast.Tuple) else [node]):
-            variable, write = self._reference(part)
-            if variable is None or at >= len(spec.dtypes):
-                tree = self.expressions.compile(part)
-                parts.append(self.out.kept(tree) if isinstance(node, ast.Tuple) else tree)
-                continue
-            name, _, dtype, resource = self.out.scenario.variables[variable]
-            if dtype != spec.dtypes[at]:
-                cause = f"`{name}` is {dtype}, but {spec.name} holds {spec.dtypes[at]}"
-                raise self.out.mistake(
-                    part, cause, "Give them one dtype: 0.0 is float32, 0 is int32."
-                )
-            written = write and self.expressions.compile(write)
-            if written and resource:
-                parts.append(written)
-            else:
-                parts.append(Const(Link(variable)))
-                links.append(variable)
+        nodes = node.elts if isinstance(node, ast.Tuple) else [node]
+        last, parts = self.expressions.last_to_emit(nodes), []
+        for at, part in enumerate(nodes):
+            tree = self._component(part, self.out.scenario.queues[queue], at, links)
+            parts.append(self.out.kept(tree) if at < last else tree)
         if isinstance(node, ast.Tuple):
             return self.out.apply(node, "make_tuple", functions.make_tuple, *parts)
         return parts[0]
+
+    def _component(self, node: ast.expr, queue: QueueSpec, at: int, links: list[int]) -> Tree:
+        variable, write = self._reference(node)
+        if variable is None or at >= len(queue.dtypes):
+            return self.expressions.compile(node)
+        name, _, dtype, resource = self.out.scenario.variables[variable]
+        if dtype != queue.dtypes[at] and name not in self.out.doubtful:
+            cause = f"`{name}` is {dtype}, but {queue.name} holds {queue.dtypes[at]}"
+            raise self.out.mistake(node, cause, "Give them one dtype: 0.0 is float32, 0 is int32.")
+        if write:
+            written = self.expressions.compile(write)
+            if resource:
+                return written
+        links.append(variable)
+        return Const(Link(variable))
 
     def _reference(self, node: ast.expr) -> tuple[int | None, ast.Call | None]:
         """The variable that `counter` or `counter.assign_add(1)` stands for, and the write."""
@@ -268,7 +277,7 @@ class CallCompiler:
                 )
             return out.apply_strictly(node, kind, _CONVERTERS[kind], tree)
         except CODE_ERRORS as error:
-            raise out.mistake(node, str(error), _literal_advice(kind, str(error))) from None
+            raise out.mistake(node, str(error), advice.for_literal(kind, str(error))) from None
 
 
 def _usage(op: Operation) -> str:
@@ -276,11 +285,3 @@ def _usage(op: Operation) -> str:
         parameter.name if parameter.default is REQUIRED else f"{parameter.name}={parameter.default}"
         for parameter in op.parameters
     )
-
-
-def _literal_advice(kind: str, message: str) -> str:
-    if "Shape" in message and kind == "element":
-        return "To add several items use enqueue_many; for vectors give the queue a `shape`."
-    if "Shape" in message and kind == "elements":
-        return "Give one list with a row for each item, such as enqueue_many([1, 2, 3])."
-    return "Change the value, or the `dtype`." if "of type" in message else ""

@@ -1,30 +1,42 @@
 """From a scenario to a program: which threads exist, and the code that each of them runs."""
 
 import ast
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
 
 from queuedemo.scenario import frames, limits
 from queuedemo.scenario.emitter import Emitter, Shared
-from queuedemo.scenario.mistakes import BadInput, Mistake, Place, noting
+from queuedemo.scenario.mistakes import TOO_BIG, BadInput, Mistake, Place, noting
 from queuedemo.scenario.model import Code, RunnerSpec, Scenario, ThreadSpec
 from queuedemo.scenario.program import MAIN, End, Group, Program, Routine, ThreadInfo
+from queuedemo.scenario.schedule import parse_schedule
 from queuedemo.scenario.statements import StatementCompiler
-from queuedemo.scenario.syntax import dotted_name, parse
+from queuedemo.scenario.syntax import dotted_name, parse_mending, too_deep
 
 
 def compile_scenario(scenario: Scenario, earlier: Iterable[Mistake] = ()) -> Program:
-    """Raises BadInput with every mistake in the code, and the `earlier` ones."""
-    compiler = _Compiler(scenario)
-    mistakes = compiler.out.mistakes
-    mistakes += earlier
+    """Raises BadInput with every mistake in the code and the schedule, and the `earlier` ones."""
+    mistakes = list(earlier)
+    limits.allow_work()  # for working out the constants
     try:
-        program = compiler.compile()
-    except limits.LimitReached as limit:
-        place = Place(scenario.main.places[0].file) if scenario.main.places else None
-        mistakes.append(Mistake(f"too big: {limit}", place=place))
+        program = _Compiler(scenario, mistakes).compile()
+    except Mistake as past_a_limit:
+        raise BadInput([*mistakes, past_a_limit]) from None
+    finally:
+        limits.allow_work(math.inf)
+    if scenario.schedule and not scenario.doubtful:
+        with noting(mistakes):
+            parse_schedule(scenario.schedule, program)
     if mistakes:
         raise BadInput(mistakes)
     return program
+
+
+def _too_big(cause: str, code: Code, line: int = 0) -> Mistake:
+    """Placed at a line of `code`, or else at its file as a whole."""
+    place = code.place(line) if code.places else None
+    whole_file = place and Place(place.file)
+    return Mistake(f"too big: {cause}", TOO_BIG, place if line else whole_file)
 
 
 def _shared_names(scenario: Scenario) -> dict[str, Shared]:
@@ -37,10 +49,12 @@ def _shared_names(scenario: Scenario) -> dict[str, Shared]:
 
 
 class _Compiler:
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, mistakes: list[Mistake]) -> None:
         self.scenario = scenario
         self.out = Emitter(scenario, _shared_names(scenario))
-        self.bodies: dict[Code, list[ast.stmt]] = {}
+        self.out.mistakes = mistakes
+        self.parsed: dict[Code, tuple[Code, list[ast.stmt]]] = {}
+        self.parts: list[int] = []  # in each routine
         self.routines: list[Routine] = []
         self.groups: list[Group] = []
         self.threads: list[ThreadInfo] = []
@@ -50,33 +64,40 @@ class _Compiler:
         scenario = self.scenario
         if scenario.thread_count > limits.THREADS:
             count = f"{scenario.thread_count:,} threads"
-            raise limits.LimitReached(f"{count}, and a scenario may have {limits.THREADS:,}")
-        codes = [scenario.main, *(thread.code for thread in scenario.threads)]
-        codes += [op for runner in scenario.runners for op in runner.ops]
-        for code in codes:
-            self.bodies[code] = []
-            with noting(self.out.mistakes):
-                self.bodies[code] = parse(code)
-        self._main(codes)
+            raise _too_big(f"{count}, and a scenario may have {limits.THREADS:,}", scenario.main)
+        self._main()
         for runner in scenario.runners:
             self._runner(runner)
         for thread in scenario.threads:
             self._thread(thread)
-        parts = self.out.code, self.routines, self.groups, self.threads, self.epochs
-        return Program(scenario, scenario.queues, *map(tuple, parts))  # type: ignore[arg-type]
-
-    def _nodes(self, codes: Iterable[Code]) -> list[ast.AST]:
-        return [node for code in codes for line in self.bodies[code] for node in ast.walk(line)]
-
-    def _main(self, codes: list[Code]) -> None:
-        add_stop = self.scenario.coordinator and not any(
-            isinstance(node, ast.Attribute)
-            and dotted_name(node) in ("coord.request_stop", "coord.join")
-            for node in self._nodes(codes)
+        if sum(self.parts[thread.routine] for thread in self.threads) > limits.THREAD_PARTS:
+            most = f"{limits.THREAD_PARTS:,} statements and expressions"
+            raise _too_big(f"all the threads together may have at most {most}", scenario.main)
+        return Program(
+            scenario=scenario,
+            queues=scenario.queues,
+            code=tuple(self.out.code),
+            routines=tuple(self.routines),
+            groups=tuple(self.groups),
+            threads=tuple(self.threads),
+            epochs=tuple(self.epochs),
         )
-        routine = self._routine(
-            "main", frames.main_frame(self.scenario, add_stop), self.scenario.main
-        )
+
+    def _parse(self, code: Code) -> tuple[Code, list[ast.stmt]]:
+        if code not in self.parsed:
+            self.parsed[code] = parse_mending(code, self.out.mistakes)
+        return self.parsed[code]
+
+    def _nodes(self, codes: Iterable[Code]) -> Iterator[ast.AST]:
+        for code in dict.fromkeys(codes):
+            yield from ast.walk(ast.Module(self._parse(code)[1], []))
+
+    def _main(self) -> None:
+        scenario = self.scenario
+        codes = [scenario.main, *(thread.code for thread in scenario.threads)]
+        codes += [op for runner in scenario.runners for op in runner.ops]
+        add_stop = scenario.coordinator and not any(map(_stops, self._nodes(codes)))
+        routine = self._routine("main", frames.main_frame(scenario, add_stop), scenario.main)
         self._group(Group("main", range(0)), [("main", routine)])
 
     def _thread(self, spec: ThreadSpec) -> None:
@@ -87,7 +108,7 @@ class _Compiler:
         self._group(Group(spec.name, range(0), spec.daemon), [(name, routine) for name in names])
 
     def _runner(self, spec: RunnerSpec) -> None:
-        has_queue = spec.queue in self.out.names  # or else that mistake is noted already
+        has_queue = bool(spec.queue)  # or else that mistake is noted already
         # A worker that can never meet the end of its input is shown without the lines for it.
         can_run_out = has_queue and (
             bool(spec.epochs) or any(map(_can_run_out, self._nodes(spec.ops)))
@@ -116,14 +137,28 @@ class _Compiler:
     def _routine(
         self, role: str, frame: list[str], code: Code, subjects: dict[str, int] | None = None
     ) -> int:
-        out, body = self.out, self.bodies.get(code, [])
-        outer, inner, listing = frames.assemble(frame, code, body, self.scenario.coordinator)
-        out.begin_routine(outer, inner, subjects or {})
-        start = out.here
-        StatementCompiler(out).compile(outer.body)
+        out, start, parts = self.out, self.out.here, self.out.parts
+        outer, inner, listing = frames.assemble(
+            frame, *self._parse(code), self.scenario.coordinator
+        )
+        try:
+            out.begin_routine(outer, inner, subjects or {})
+            StatementCompiler(out).compile(outer.body)
+        except limits.LimitReached as limit:
+            raise _too_big(str(limit), code, out.line if out.source is inner else 1) from None
+        except RecursionError:  # each `finally` is shallow enough, but `break` chains them
+            raise too_deep(code) from None
         out.emit(End()).row = len(listing) - 1
+        self.parts.append(out.parts - parts)
         self.routines.append(Routine(role, listing, range(start, out.here), tuple(out.slots)))
         return out.routine
+
+
+def _stops(node: ast.AST) -> bool:
+    return isinstance(node, ast.Attribute) and dotted_name(node) in (
+        "coord.request_stop",
+        "coord.join",
+    )
 
 
 def _can_run_out(node: ast.AST) -> bool:

@@ -6,13 +6,15 @@ from typing import NamedTuple, TypeVar
 
 from queuedemo.scenario import limits
 from queuedemo.scenario.errors import CODE_ERRORS
-from queuedemo.scenario.mistakes import Mistake, Place
+from queuedemo.scenario.mistakes import Mistake, Place, note
 from queuedemo.scenario.model import Code, Scenario
-from queuedemo.scenario.program import Assign, Instruction
+from queuedemo.scenario.program import INDEX_SLOT, Assign, Instruction
 from queuedemo.scenario.trees import Apply, Const, Local, Tree
 from queuedemo.scenario.values import Value
 
 AnyInstruction = TypeVar("AnyInstruction", bound=Instruction)
+
+UNKNOWN = Local(INDEX_SLOT, "?")  # stands for an expression with a mistake in it
 
 
 class Shared(NamedTuple):
@@ -65,6 +67,7 @@ class Emitter:
         self.names = names
         self.code: list[Instruction] = []
         self.mistakes: list[Mistake] = []
+        self.parts = 0
         self.routine = -1
 
     def begin_routine(self, frame: Source, inner: Source | None, subjects: dict[str, int]) -> None:
@@ -76,32 +79,35 @@ class Emitter:
         self.slots = {"thread_index": 0, "%error": 1}
         self.temporaries = 0
         self.line = 1
-        for source in filter(None, (frame, inner)):
-            for statement in source.body:
-                self._declare_locals(statement)
+        self.doubtful = set(self.scenario.doubtful)  # using these names is no further mistake
+        self._declare_locals([*frame.body, *(inner.body if inner else ())])
 
-    def _declare_locals(self, statement: ast.stmt) -> None:
-        for node in ast.walk(statement):
+    def _declare_locals(self, body: list[ast.stmt]) -> None:
+        for node in ast.walk(ast.Module(body, [])):
             name = node.name if isinstance(node, ast.ExceptHandler) else None
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
                 name = node.id
             if name and name not in self.names:
                 self.local(name)
 
+    def count_part(self) -> None:
+        """Counted as they are compiled, because a `finally` is copied onto each way out of it."""
+        self.parts += self.source.code is not None
+        limits.check_parts(self.parts)
+
     @property
     def here(self) -> int:
         return len(self.code)
 
     def emit(self, instruction: AnyInstruction) -> AnyInstruction:
-        if self.here >= limits.INSTRUCTIONS:
-            raise limits.LimitReached(f"code may have {limits.INSTRUCTIONS:,} instructions at most")
         instruction.routine = self.routine
         instruction.row = self.source.rows[self.line - 1]
         instruction.place = self.source.code and self.source.code.place(self.line)
-        instruction.in_while = any(isinstance(b, Loop) and b.is_while for b in self.blocks)
-        guards = [block for block in self.blocks if isinstance(block, Guard)]
-        if guards:
-            guards[-1].guarded.append(instruction)
+        instruction.in_while = any(type(b) is Loop and b.is_while for b in self.blocks)
+        for block in reversed(self.blocks):
+            if type(block) is Guard:
+                block.guarded.append(instruction)
+                break
         self.code.append(instruction)
         return instruction
 
@@ -110,7 +116,7 @@ class Emitter:
             jump.target = self.here
 
     def local(self, name: str) -> Local:
-        if len(self.slots) > limits.LOCALS:
+        if name not in self.slots and len(self.slots) >= limits.LOCALS:
             raise limits.LimitReached(f"a thread may have at most {limits.LOCALS:,} local values")
         return Local(self.slots.setdefault(name, len(self.slots)), name)
 
@@ -121,7 +127,7 @@ class Emitter:
 
     def kept(self, tree: Tree) -> Tree:
         """Evaluate `tree` here, and give a tree that only reads the result."""
-        if not isinstance(tree, Apply):
+        if isinstance(tree, Const) or (isinstance(tree, Local) and tree.name.startswith("%")):
             return tree
         temporary = self.temporary()
         self.emit(Assign(temporary.slot, tree))
@@ -142,13 +148,17 @@ class Emitter:
             return Apply(name, function, trees)
         try:
             return Const(function(*constants))
+        except limits.OutOfWork:
+            raise  # every later constant would be refused too
         except limits.LimitReached as limit:
             raise self.mistake(node, f"too big: {limit}", "Use a smaller value.") from None
 
     def text_of(self, node: ast.expr) -> str:
-        if node.lineno != node.end_lineno:
-            return ast.unparse(node)
-        return self.source.lines[node.lineno - 1][node.col_offset : node.end_col_offset].decode()
+        """As it was typed, but on one line."""
+        lines = self.source.lines[node.lineno - 1 : node.end_lineno]
+        lines[-1] = lines[-1][: node.end_col_offset]
+        lines[0] = lines[0][node.col_offset :]
+        return b" ".join(line.strip() for line in lines).decode(errors="ignore")
 
     def place_of(self, node: ast.AST) -> Place | None:
         line, offset = getattr(node, "lineno", self.line), getattr(node, "col_offset", 0)
@@ -157,3 +167,6 @@ class Emitter:
 
     def mistake(self, node: ast.AST, cause: str, fix: str = "") -> Mistake:
         return Mistake(cause, fix, self.place_of(node))
+
+    def note(self, node: ast.AST, cause: str, fix: str = "") -> None:
+        note(self.mistakes, self.mistake(node, cause, fix))

@@ -22,13 +22,22 @@ class InvalidArgumentError(OpError): ...
 class OutOfRangeError(OpError): ...
 
 
-_PYTHONS: list[type[Exception]] = [Exception, ArithmeticError, AssertionError, IndexError, KeyError]
-_PYTHONS += [LookupError, NameError, OSError, OverflowError, RuntimeError, TypeError, ValueError]
-_PYTHONS += [ZeroDivisionError]
-ERROR_TYPES = {kind.__name__: kind for kind in [OpError, *OpError.__subclasses__(), *_PYTHONS]}
+_PYTHONS: list[type[Exception]] = [Exception, ArithmeticError, AssertionError, AttributeError]
+_PYTHONS += [IndexError, KeyError, LookupError, NameError, OSError, OverflowError, RuntimeError]
+_PYTHONS += [TypeError, ValueError, ZeroDivisionError]
+_TENSORFLOWS: list[type[Exception]] = [OpError, *OpError.__subclasses__()]
+ERROR_TYPES = {kind.__name__: kind for kind in _TENSORFLOWS + _PYTHONS}
 
 # What local code can raise, through Python or numpy, and so kill its own thread with.
-CODE_ERRORS = (ArithmeticError, LookupError, NameError, OpError, TypeError, ValueError)
+CODE_ERRORS = (
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    NameError,
+    OpError,
+    TypeError,
+    ValueError,
+)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -45,7 +54,7 @@ class Error:
         return self.kind.__name__
 
     def __repr__(self) -> str:
-        return f"{self.name}({self.message!r})"
+        return f"{self.name}({self.message!r})" if self.message else f"{self.name}()"
 
     def __str__(self) -> str:
         return self.message

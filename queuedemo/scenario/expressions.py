@@ -3,44 +3,61 @@
 import ast
 from collections.abc import Sequence
 
-from queuedemo.scenario import functions
+from queuedemo.scenario import advice, formatting, functions, operators
 from queuedemo.scenario.calls import CallCompiler
-from queuedemo.scenario.emitter import Emitter
+from queuedemo.scenario.emitter import UNKNOWN, Emitter
 from queuedemo.scenario.errors import ERROR_TYPES
-from queuedemo.scenario.mistakes import suggest
+from queuedemo.scenario.mistakes import Mistake, note, suggest
 from queuedemo.scenario.operations import operations_of
 from queuedemo.scenario.program import Assign, Branch, Instruction, Jump
-from queuedemo.scenario.syntax import dotted_name, library_advice, syntax_advice
+from queuedemo.scenario.syntax import dotted_name
 from queuedemo.scenario.trees import Apply, Const, Tree
+
+_STEP_FUNCTIONS = frozenset(operations_of(""))  # print, sleep and so on
 
 
 class ExpressionCompiler:
     def __init__(self, out: Emitter) -> None:
         self.out = out
         self.calls = CallCompiler(out, self)
+        self._emitting: dict[ast.AST, bool] = {}
 
     def compile(self, node: ast.expr) -> Tree:
-        method = getattr(self, f"on_{type(node).__name__}", None)
-        if method is None:
-            raise self.out.mistake(node, *syntax_advice(node))
-        tree: Tree = method(node)
+        """A mistake is noted, so that the rest of the line is checked too."""
+        self.out.count_part()
+        try:
+            tree: Tree = getattr(self, f"on_{type(node).__name__}", self._refuse)(node)
+        except Mistake as mistake:
+            note(self.out.mistakes, mistake)
+            return UNKNOWN
         return tree
+
+    def _refuse(self, node: ast.expr) -> Tree:
+        raise self.out.mistake(node, *advice.for_syntax(node))
 
     def compile_all(self, nodes: Sequence[ast.expr]) -> list[Tree]:
         """Left to right, as in Python: what stands before a step is evaluated before it."""
-        last = max((at for at, node in enumerate(nodes) if self._takes_steps(node)), default=0)
+        last = self.last_to_emit(nodes)
         return [
             self.out.kept(self.compile(node)) if at < last else self.compile(node)
             for at, node in enumerate(nodes)
         ]
 
-    def _takes_steps(self, node: ast.expr) -> bool:
-        shared = (
-            self.out.names.keys() | operations_of("").keys()
-            if type(node) is not ast.Constant
-            else ()
-        )
-        return any(isinstance(part, ast.Name) and part.id in shared for part in ast.walk(node))
+    def last_to_emit(self, nodes: Sequence[ast.expr]) -> int:
+        return next((at for at in range(len(nodes) - 1, 0, -1) if self._emits(nodes[at])), 0)
+
+    def _emits(self, node: ast.AST) -> bool:
+        """Whether it may become instructions, which run before the tree that it stands in."""
+        if isinstance(node, ast.Name):
+            return node.id in self.out.names or node.id in _STEP_FUNCTIONS
+        if node not in self._emitting:
+            self._emitting[node] = (
+                isinstance(node, ast.BoolOp | ast.IfExp)
+                or (isinstance(node, ast.Compare) and len(node.ops) > 1)
+                or (isinstance(node, ast.Attribute) and node.attr in _STEP_FUNCTIONS)
+                or any(map(self._emits, ast.iter_child_nodes(node)))
+            )
+        return self._emitting[node]
 
     def jump_if(self, node: ast.expr, when: bool) -> list[Instruction]:
         """Compile a condition. The caller says where the returned jumps land."""
@@ -53,28 +70,35 @@ class ExpressionCompiler:
 
     def operate(self, node: ast.AST, operator: ast.AST, *trees: Tree) -> Tree:
         name = type(operator).__name__
-        if name not in functions.OPERATORS:
+        if name not in operators.OPERATORS:
             fix = "Use + - * / // % **, comparisons, `and`, `or` and `not`."
             raise self.out.mistake(node, "this operator is not part of scenario code", fix)
-        return self.out.apply(node, name, functions.OPERATORS[name], *trees)
+        is_in_place = isinstance(node, ast.AugAssign) and name == "Add"
+        function = operators.add_in_place if is_in_place else operators.OPERATORS[name]
+        return self.out.apply(node, name, function, *trees)
 
     def on_Constant(self, node: ast.Constant) -> Tree:
         if type(node.value) not in (type(None), bool, int, float, str):
-            raise self.out.mistake(
-                node, "this kind of value is not part of scenario code", "Use a number or a string."
-            )
-        return self.out.apply(node, "number", functions.number, Const(node.value))
+            cause = "this kind of value is not part of scenario code"
+            raise self.out.mistake(node, cause, "Use a number or a string.")
+        check = formatting.printable if type(node.value) is str else operators.small
+        try:
+            return self.out.apply_strictly(node, "constant", check, Const(node.value))
+        except ValueError as error:
+            raise self.out.mistake(node, str(error), "Type the character itself.") from None
 
     def on_Name(self, node: ast.Name) -> Tree:
         out, name = self.out, node.id
         if name in out.slots:
             return out.local(name)
+        if name in out.doubtful:
+            return UNKNOWN
         if shared := out.names.get(name):
             if shared.owner == "variable":
                 return self.calls.read(node, shared)
             fix = f"Call one of its methods: {', '.join(operations_of(shared.owner))}."
             raise out.mistake(node, f"`{name}` is not a value", fix)
-        if name in functions.BUILTINS or name in ERROR_TYPES or name in operations_of(""):
+        if name in functions.BUILTINS or name in ERROR_TYPES or name in _STEP_FUNCTIONS:
             raise out.mistake(node, f"`{name}` must be called", f"Write {name}(...).")
         known = [known for known in (*out.slots, *out.names) if not known.startswith("%")]
         fix = suggest(name, [*known, "True", "False", "None"], "Known names")
@@ -83,10 +107,13 @@ class ExpressionCompiler:
     def on_Attribute(self, node: ast.Attribute) -> Tree:
         name = dotted_name(node)
         if node.attr == "message":  # of TensorFlow's errors
-            return self.out.apply(
-                node, "str", functions.BUILTINS["str"].function, self.compile(node.value)
+            return self.out.apply(node, "str", formatting.as_text, self.compile(node.value))
+        if name in ERROR_TYPES or name.partition(".")[0] in self.out.names:
+            fix = f"Call it, with brackets: {name}(...)."
+        else:
+            fix = (
+                advice.for_library(name) or "Values have no attributes here. For a size use len()."
             )
-        fix = library_advice(name) or "A method is called with brackets, such as q.size()."
         raise self.out.mistake(node, f"`{name or node.attr}` is not a value", fix)
 
     def on_Call(self, node: ast.Call) -> Tree:
@@ -127,10 +154,7 @@ class ExpressionCompiler:
 
     def on_Compare(self, node: ast.Compare) -> Tree:
         for operator, right in zip(node.ops, node.comparators, strict=True):
-            is_singleton = isinstance(right, ast.Constant) and type(right.value) in (
-                type(None),
-                bool,
-            )
+            is_singleton = isinstance(right, ast.Constant) and isinstance(right.value, bool | None)
             if isinstance(operator, ast.Is | ast.IsNot) and not is_singleton:
                 raise self.out.mistake(node, "`is` is for None, True and False", "Write == or !=.")
         if len(node.ops) == 1:
@@ -160,13 +184,14 @@ class ExpressionCompiler:
 
     def on_JoinedStr(self, node: ast.JoinedStr) -> Tree:
         return self.out.apply(
-            node, "text", functions.text, Const(""), *self.compile_all(node.values)
+            node, "text", formatting.text, Const(""), *self.compile_all(node.values)
         )
 
     def on_FormattedValue(self, node: ast.FormattedValue) -> Tree:
         value, spec = self.compile_all([node.value, node.format_spec or ast.Constant("")])
-        if node.conversion in (ord("r"), ord("a")):
-            value = self.out.apply(node, "str", functions.quoted, value)
-        elif node.conversion == ord("s"):
-            value = self.out.apply(node, "str", functions.BUILTINS["str"].function, value)
-        return self.out.apply(node, "format", functions.format_field, value, spec)
+        if node.conversion == ord("a"):
+            raise self.out.mistake(node, "`!a` is not part of scenario code", "Write `!r`.")
+        if node.conversion != -1:
+            convert = formatting.quoted if node.conversion == ord("r") else formatting.as_text
+            value = self.out.apply(node, "str", convert, value)
+        return self.out.apply(node, "format", formatting.field, value, spec)

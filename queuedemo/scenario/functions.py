@@ -1,188 +1,87 @@
-"""Python's operators and built-in functions, as a scenario gets them: pure, and within limits."""
+"""The pure functions behind Python's built-ins, its syntax, and the arguments of operations."""
 
-import math
 import operator
-import re
-from collections.abc import Callable
+from functools import reduce
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from queuedemo.scenario import limits
-from queuedemo.scenario.errors import Error, InvalidArgumentError
+from queuedemo.scenario.errors import Error, InvalidArgumentError, OpError
+from queuedemo.scenario.formatting import as_text, brief, check_width
+from queuedemo.scenario.operators import Function, items_of, less, plus, small, unary
 from queuedemo.scenario.values import (
+    SEQUENCES,
     TICKS_PER_SECOND,
     List,
     Value,
+    iterable,
     length_of,
-    measure,
     measure_all,
-    plain,
-    show,
 )
 
-Function = Callable[..., Value]
-
-
-def _small(number: Value) -> Value:
-    if type(number) is int and number.bit_length() > limits.INT_BITS:
-        raise limits.LimitReached(f"a whole number may have at most {limits.INT_BITS:,} bits")
-    if type(number) is complex:
-        raise ValueError("math domain error")
-    return number
-
-
-def _binary(function: Function) -> Function:
-    def apply(left: Value, right: Value) -> Value:
-        if type(left) in (int, float) and type(right) in (int, float):
-            return _small(function(left, right))
-        if isinstance(left, np.ndarray | np.generic) or isinstance(right, np.ndarray | np.generic):
-            return _on_tensors(function, left, right)
-        return _kept(function(plain(left), plain(right)))
-
-    return apply
-
-
-def _on_tensors(function: Function, left: Value, right: Value) -> Value:
-    if not (np.isscalar(left) and np.isscalar(right)):
-        limits.claim(max(measure(left)[0], measure(right)[0]))
-        left, right = plain(left), plain(right)
-        limits.claim(math.prod(np.broadcast_shapes(np.shape(left), np.shape(right))))
-    is_text = any(
-        np.asarray(side).dtype.kind in "OU" and type(side) is not int for side in (left, right)
-    )
-    if is_text and function not in (operator.eq, operator.ne):
-        raise TypeError("arithmetic and ordering on tensors need numbers on both sides")
-    try:
-        with np.errstate(all="ignore"):
-            return _small(function(left, right))
-    except OverflowError:
-        if not (np.isscalar(left) and np.isscalar(right)):
-            raise
-        # The tutorials' numpy widened an int16 that met 70000; today's refuses.
-        return _small(function(int(left), int(right)))  # type: ignore[arg-type]
-
-
-def _kept(result: Value) -> Value:
-    """Turn what Python computed back into a value, and refuse it if it is too big."""
-    if type(result) is list:
-        return List(map(_kept, result))
-    if type(result) is tuple:
-        return make_tuple(*map(_kept, result))
-    if type(result) is str:
-        limits.claim(len(result))
-    return _small(result)
-
-
-_plus = _binary(operator.add)
-_times = _binary(operator.mul)
-_modulo = _binary(operator.mod)
-
-
-def _add(left: Value, right: Value) -> Value:
-    if type(left) is List and type(right) is List:
-        return left.extended(right)
-    return _plus(left, right)
-
-
-def _multiply(left: Value, right: Value) -> Value:
-    for sequence, count in ((left, right), (right, left)):
-        if type(sequence) in (List, tuple, str) and isinstance(count, int | np.integer):
-            size = len(sequence) if type(sequence) is str else measure(sequence)[0] - 1
-            limits.claim(size * max(0, int(count)))
-            repeated = (list(sequence) if type(sequence) is List else sequence) * int(count)
-            return List(repeated) if type(sequence) is List else repeated
-    return _times(left, right)
-
-
-def _power(base: Value, exponent: Value) -> Value:
-    if type(base) is int and type(exponent) is int and abs(base) > 1 and exponent > 0:
-        _small(1 << min(exponent * (base.bit_length() - 1), limits.INT_BITS))
-    return base**exponent
-
-
-def _remainder(left: Value, right: Value) -> Value:
-    if type(left) is not str:
-        return _modulo(left, right)
-    for directive in re.findall(r"%[^a-zA-Z%]*", left):
-        _check_width(directive)
-    with np.printoptions(legacy="1.25"):
-        return _kept(left % right)
-
-
-def _check_width(spec: str) -> None:
-    if re.search(r"\d{4}", spec) or (spec.startswith("%") and "*" in spec):
-        raise limits.LimitReached("a format's width must be a number below 1,000")
-
-
-def _contains(item: Value, container: Value) -> bool:
-    if type(container) is str or (type(container) is range and type(item) is int):
-        return item in container
-    if type(container) is np.ndarray:
-        return bool(np.any(_equal(container, item)))
-    return any(_equal(candidate, item) for candidate in _items(container))
-
-
-def _items(sequence: Value) -> list[Value]:
-    limits.claim(length_of(iterable(sequence)))
-    return list(sequence)
-
-
-def _unary(function: Function) -> Function:
-    def apply(value: Value) -> Value:
-        with np.errstate(all="ignore"):
-            return function(value)
-
-    return apply
-
-
-_equal = _binary(operator.eq)
-
-# By the name of the operator's class in Python's `ast`.
-OPERATORS: dict[str, Function] = {
-    "Add": _add,
-    "Sub": _binary(operator.sub),
-    "Mult": _multiply,
-    "Div": _binary(operator.truediv),
-    "FloorDiv": _binary(operator.floordiv),
-    "Mod": _remainder,
-    "Pow": _binary(_power),
-    "Eq": _equal,
-    "NotEq": _binary(operator.ne),
-    "Lt": _binary(operator.lt),
-    "LtE": _binary(operator.le),
-    "Gt": _binary(operator.gt),
-    "GtE": _binary(operator.ge),
-    "Is": operator.is_,
-    "IsNot": operator.is_not,
-    "In": _contains,
-    "NotIn": lambda item, container: not _contains(item, container),
-    "Not": operator.not_,
-    "USub": _unary(operator.neg),
-    "UAdd": operator.pos,
-}
-COMPARISONS = ("Eq", "NotEq", "Lt", "LtE", "Gt", "GtE")
+COMPARISONS = ("Eq", "NotEq", "Lt", "LtE", "Gt", "GtE")  # as trees name them
 
 
 def _sum(sequence: Value) -> Value:
-    items = _items(sequence)
+    items = items_of(sequence)
     if all(type(item) is int for item in items):
-        return _small(sum(items))
-    total = 0
-    for item in items:
-        total = _plus(total, item)
-    return total
+        return small(sum(items))
+    with np.errstate(all="ignore"):
+        is_vector = type(sequence) is np.ndarray and sequence.ndim == 1
+        return sum(items) if is_vector else reduce(plus, items, 0)
 
 
 def _round(number: Value, digits: Value = None) -> Value:
     if digits is not None:
-        _check_width(str(operator.index(digits)))
+        check_width(str(operator.index(digits)))
     with np.errstate(all="ignore"):
-        return round(number, digits)
+        return small(round(number, digits))
+
+
+class _Ranked:
+    """Makes `sorted`, `min` and `max` compare as a scenario's own `<` does."""
+
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+    def __lt__(self, other: "_Ranked") -> bool:
+        limits.spend(4)
+        return bool(less(self.value, other.value))
+
+
+def _ranking(choose: Function, items: list[Value]) -> Value:
+    kinds = set(map(type, items))
+    is_simple = len(kinds) == 1 and isinstance(items[0], int | float | np.number)
+    return choose(items, key=None if is_simple else _Ranked)
+
+
+def _sorted(sequence: Value) -> List:
+    items = items_of(sequence)
+    limits.spend(len(items) * len(items).bit_length() // 4)
+    return List(_ranking(sorted, items))
 
 
 def _extreme(choose: Function) -> Function:
-    return lambda *values: choose(_items(values[0]) if len(values) == 1 else values, key=plain)
+    return lambda *values: _ranking(choose, items_of(values[0] if len(values) == 1 else values))
+
+
+def _zip(*sequences: Value) -> List:
+    shortest = min(length_of(iterable(sequence)) for sequence in sequences)
+    limits.claim(shortest * (len(sequences) + 1))
+    return List(islice(zip(*sequences, strict=False), shortest))
+
+
+def _number(kind: type) -> Function:
+    def convert(value: Value) -> Value:
+        if type(value) is str:
+            limits.spend(len(value))
+        elif type(value) is np.ndarray and value.size == 1:
+            return convert(value.item())  # as in the tutorials' numpy; later ones warn or refuse
+        return small(kind(value))
+
+    return convert
 
 
 class Builtin(NamedTuple):
@@ -192,28 +91,24 @@ class Builtin(NamedTuple):
 
 
 BUILTINS = {
-    "abs": Builtin(_unary(abs)),
-    "enumerate": Builtin(lambda items: List(enumerate(_items(items)))),
-    "float": Builtin(float),
-    "int": Builtin(lambda value: _small(int(value))),
+    "abs": Builtin(unary(abs)),
+    "enumerate": Builtin(lambda items: _zip(range(limits.VALUE_SIZE), items)),
+    "float": Builtin(_number(float)),
+    "int": Builtin(_number(int)),
     "len": Builtin(length_of),
-    "list": Builtin(lambda items=(): List(_items(items)), 0, 1),
+    "list": Builtin(lambda items=(): List(items_of(items)), 0, 1),
     "max": Builtin(_extreme(max), 1, 100),
     "min": Builtin(_extreme(min), 1, 100),
     "range": Builtin(range, 1, 3),
     "round": Builtin(_round, 1, 2),
-    "sorted": Builtin(lambda items: List(sorted(_items(items), key=plain))),
-    "str": Builtin(lambda value: _kept(show(value))),
+    "sorted": Builtin(_sorted),
+    "str": Builtin(as_text),
     "sum": Builtin(_sum),
-    "zip": Builtin(lambda *lists: List(zip(*map(_items, lists), strict=False)), 1, 10),
+    "zip": Builtin(_zip, 1, 10),
 }
 
 
-# What the compiler itself calls, for Python's syntax and for the arguments of operations.
-
-
-def number(value: Value) -> Value:
-    return _small(value)
+# What the compiler itself calls, for Python's syntax.
 
 
 def make_list(*items: Value) -> List:
@@ -227,51 +122,43 @@ def make_tuple(*items: Value) -> tuple[Value, ...]:
 
 def append(items: Value, item: Value) -> List:
     if type(items) is not List:
-        raise TypeError(f"'{type(items).__name__}' object has no method 'append'")
+        raise AttributeError(f"'{type(items).__name__}' object has no attribute 'append'")
     return items.extended((item,))
 
 
-def iterable(value: Value) -> Value:
-    if type(value) not in (range, List, tuple, str, np.ndarray):
-        raise TypeError(f"'{type(value).__name__}' object is not iterable")
-    return value
-
-
 def unpack(count: int, value: Value) -> tuple[Value, ...]:
-    found = length_of(iterable(value))
-    if found != count:
-        problem = "not enough" if found < count else "too many"
-        raise ValueError(f"{problem} values to unpack (expected {count}, got {found})")
+    if type(value) not in SEQUENCES:
+        raise TypeError(f"cannot unpack non-iterable {type(value).__name__} object")
+    if (found := length_of(value)) < count:
+        raise ValueError(f"not enough values to unpack (expected {count}, got {found})")
+    if found > count:
+        raise ValueError(f"too many values to unpack (expected {count})")
     return tuple(value)
 
 
 def index(container: Value, *keys: Value) -> Value:
-    # Whole numbers and slices only: numpy's indexing by arrays can make a value of any size.
-    checked = tuple(key if type(key) is slice else operator.index(key) for key in keys)
-    return container[checked[0] if len(checked) == 1 else checked]
+    if type(container) is np.ndarray:
+        # Whole numbers and slices only: indexing by arrays can make a value of any size.
+        return container[tuple(k if type(k) is slice else operator.index(k) for k in keys)]
+    found = container[keys[0] if len(keys) == 1 else keys]
+    if type(found) is range:  # slicing one multiplies its step
+        small(max(abs(found.start), abs(found.stop), abs(found.step)))
+    elif type(found) in (str, tuple):
+        limits.claim(len(found))
+    return found
 
 
-def format_field(value: Value, spec: str) -> str:
-    _check_width(spec)
-    return format(value, spec) if spec else show(value)
-
-
-def quoted(value: Value) -> str:
-    return repr(value) if type(value) in (str, Error) else show(value)
-
-
-def text(separator: str, *values: Value) -> str:
-    parts = [show(value) for value in values]
-    limits.claim(sum(map(len, parts)) + len(separator) * max(0, len(parts) - 1))
-    return separator.join(parts)
-
-
-def make_error(kind: type[Exception], *message: Value) -> Error:
-    return Error(kind, text(" ", *message))
+def make_error(kind: type[Exception], *arguments: Value) -> Error:
+    if issubclass(kind, OpError):
+        arguments = arguments[-1:]  # TensorFlow's take (node_def, op, message)
+    return Error(kind, as_text(arguments) if len(arguments) > 1 else as_text(*arguments))
 
 
 def is_error(error: Error, kinds: tuple[type[Exception], ...]) -> bool:
     return issubclass(error.kind, kinds)
+
+
+# What it calls for the arguments of operations.
 
 
 def error_or_none(value: Value) -> Error | None:
@@ -282,7 +169,7 @@ def error_or_none(value: Value) -> Error | None:
 
 def count(value: Value) -> int:
     if not isinstance(value, int | np.integer):
-        raise InvalidArgumentError(f"Expected a whole number of elements, got {show(value)[:40]}.")
+        raise InvalidArgumentError(f"Expected a whole number of elements, got {brief(value)}.")
     return int(value)
 
 

@@ -1,23 +1,21 @@
 """Finding a scenario: a built-in lesson by its name, or a file by its path."""
 
 import os
+from importlib import import_module
 from pathlib import Path
 
 from queuedemo.scenario import limits
 from queuedemo.scenario.compiler import compile_scenario
 from queuedemo.scenario.loader import read_scenario
-from queuedemo.scenario.mistakes import BadInput, Mistake, Place, noting, suggest
+from queuedemo.scenario.mistakes import BadInput, Mistake, Place, nearest, noting
 from queuedemo.scenario.model import Scenario
 from queuedemo.scenario.overrides import Overrides, apply_overrides
 from queuedemo.scenario.program import Program
-from queuedemo.scenario.schedule import parse_schedule
 
 SUFFIXES = (".yaml", ".yml")
 
 
 def lesson_folder() -> Path:
-    from importlib import import_module
-
     return Path(import_module("queuedemo.scenarios").__path__[0])
 
 
@@ -44,8 +42,8 @@ def locate(name: str) -> Path:
         raise Mistake(f"`{name}` is a folder", "Name a scenario file in it.")
     folder = Path(name).parent
     nearby = [str(path) for path in folder.glob("*.y*ml")] if os.path.isdir(folder) else []
-    fix = suggest(name, [*nearby, *lesson_names()])
-    fix = fix if fix.endswith("?") else "`queuedemo list` shows the lessons."
+    near = nearest(name, [*nearby, *lesson_names()])
+    fix = f"Did you mean `{near}`?" if near else "`queuedemo list` shows the lessons."
     raise Mistake(f"there is no lesson or file `{name}`", fix)
 
 
@@ -79,7 +77,4 @@ def build(
     notes: list[str] = []
     with noting(mistakes):
         scenario, notes = apply_overrides(scenario, overrides or Overrides())
-    program = compile_scenario(scenario, mistakes)
-    if scenario.schedule:
-        parse_schedule(scenario.schedule, program)
-    return program, notes
+    return compile_scenario(scenario, mistakes), notes

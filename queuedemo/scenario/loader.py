@@ -1,9 +1,11 @@
 """The keys of a scenario file. A bad value is noted and replaced, so that reading can go on."""
 
 import keyword
+import math
 import re
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from queuedemo.scenario import limits
@@ -27,7 +29,7 @@ from queuedemo.scenario.tensors import DTYPES, to_scalar
 
 FORMAT = 1
 RESERVED_NAMES = {
-    *("main", "clock", "coord", "sess", "tf", "thread_index"),
+    *("main", "clock", "coord", "sess", "tf", "thread_index", "error"),
     *("print", "sleep", "random", "start_queue_runners"),
 }
 _KEYS = (
@@ -52,14 +54,8 @@ class _Section:
     def __init__(self, field: Field, known: Collection[str], needs: Collection[str] = ()) -> None:
         self.mistakes = field.document.mistakes
         self.fields: dict[str, Field] = {}
-        before = len(self.mistakes)
         with noting(self.mistakes):
-            self.fields = field.fields(known)
-        if len(self.mistakes) == before:  # or else the missing key is likely the misspelt one
-            for key in needs:
-                if key not in self.fields:
-                    cause = f"{field.name} has no `{key}`"
-                    self.mistakes.append(field.mistake(cause, f"Add `{key}: ...`."))
+            self.fields = field.fields(known, needs)
 
     def get(self, key: str, read: Callable[[Field], T], default: T) -> T:
         with noting(self.mistakes):
@@ -71,16 +67,37 @@ class _Section:
         return self.get(key, lambda field: field.integer(low, high), default)
 
 
+@contextmanager
+def _declaring(field: Field, *names: str) -> Iterator[None]:
+    """If there is a mistake in here, code that uses these names cannot be judged."""
+    document = field.document
+    before = len(document.mistakes)
+    yield
+    if len(document.mistakes) > before:
+        document.unread.update(names)
+
+
 def read_scenario(name: str, file: str, data: bytes) -> tuple[Scenario, list[Mistake]]:
+    limits.allow_work(math.inf)
     root = read_document(file, data)
     root.entries()  # nothing more can be said of a file that is not a mapping
-    top = _Section(root, _KEYS, needs=["main"])
+    with _declaring(root, "coord"):  # an unknown key may be a misspelt `coordinator`
+        top = _Section(root, _KEYS, needs=["main"])
+        coordinator = top.get("coordinator", Field.flag, False)
     top.get("format", _format, None)
     taken: set[str] = set()
 
     def named(key: str, most: int, read: Callable[[Field], T]) -> tuple[T, ...]:
-        fields: list[Field] = top.get(key, lambda field: _named_fields(field, most, taken), [])
-        return tuple(read(field) for field in fields)
+        if key not in top.fields:
+            return ()
+        specs = []
+        with _declaring(root, *top.fields[key].words()):
+            entries: list[tuple[Field, Field]] = top.get(key, lambda f: _entries(f, most), [])
+        for name, value in entries:
+            with _declaring(root, value.name):
+                _check_name(name, taken)
+                specs.append(read(value))
+        return tuple(specs)
 
     queues = named("queues", limits.QUEUES, _queue)
     scenario = Scenario(
@@ -93,13 +110,13 @@ def read_scenario(name: str, file: str, data: bytes) -> tuple[Scenario, list[Mis
         variables=named("variables", limits.VARIABLES, _variable),
         runners=named("runners", limits.THREADS, lambda field: _runner(field, queues)),
         threads=named("threads", limits.THREADS, _thread),
-        coordinator=top.get("coordinator", Field.flag, False),
+        coordinator=coordinator,
         close_session=top.get("close_session", Field.flag, False),
-        schedule=top.get("schedule", Field.code, None),
+        schedule=top.get("schedule", Field.lines_as_typed, None),
         expect=top.get("expect", _expect, None),
         challenge=top.get("challenge", _challenge, None),
     )
-    return scenario, top.mistakes
+    return scenario._replace(doubtful=frozenset(root.document.unread)), top.mistakes
 
 
 def _format(field: Field) -> None:
@@ -107,40 +124,47 @@ def _format(field: Field) -> None:
         raise field.mistake(f"this queuedemo reads format {FORMAT}", "Install a newer queuedemo.")
 
 
-def _named_fields(section: Field, most: int, taken: set[str]) -> list[Field]:
+def _entries(section: Field, most: int) -> list[tuple[Field, Field]]:
+    if section.is_list:
+        cause = f"`{section.name}` must be names with their keys, not a list"
+        raise section.mistake(cause, "Take away the `- `, and write `NAME: ...`.")
     entries = section.entries()
     if len(entries) > most:
         raise section.mistake(f"a scenario may have at most {most:,} {section.name}")
-    for name, (key, _) in entries.items():
-        with noting(section.document.mistakes):
-            # Python reads names in their NFKC form, so code could never mention any other.
-            is_name = name.isidentifier() and name == unicodedata.normalize("NFKC", name)
-            if not is_name or len(name) > 40:
-                fix = "Use up to 40 letters, digits and `_`, as in Python."
-                raise key.mistake(f"`{name[:40]}` cannot be a name", fix)
-            if name in taken or name in RESERVED_NAMES or keyword.iskeyword(name):
-                raise key.mistake(f"the name `{name}` is taken", "Choose another.")
-        taken.add(name)
-    return [value for _, value in entries.values()]
+    return list(entries.values())
+
+
+def _check_name(key: Field, taken: set[str]) -> None:
+    name = key.as_typed()
+    # Python reads names in their NFKC form, so code could never mention any other.
+    if len(name) > 40 or not name.isidentifier() or name != unicodedata.normalize("NFKC", name):
+        fix = "Use up to 40 letters, digits and `_`, as in Python."
+        key.note(f"`{name[:40]}` cannot be a name", fix)
+        key.document.unread |= key.words()  # code reads `my-queue` as two names
+    elif name in taken or name in RESERVED_NAMES or keyword.iskeyword(name):
+        key.note(f"the name `{name}` is taken", "Choose another.")
+    taken.add(name)
 
 
 def _queue(field: Field) -> QueueSpec:
     keys = ("capacity", "kind", "dtype", "shape", "min_after_dequeue")
     section = _Section(field, keys, needs=["capacity"])
-    kind = section.get("kind", _kind, "fifo")
-    dtypes: tuple[str, ...] = section.get("dtype", _dtypes, ("float32",))
+    capacity = section.integer("capacity", -limits.CAPACITY, limits.CAPACITY, 1)
+    floor = section.integer("min_after_dequeue", -limits.CAPACITY, limits.CAPACITY, 0)
+    kind = section.get("kind", _kind, "") if "kind" in section.fields else "fifo"
+    dtypes: tuple[str, ...] = ("float32",)
+    if "dtype" in section.fields:
+        dtypes = section.get("dtype", _dtypes, ())
+    if not (kind and dtypes):  # the other keys can be judged only by these two
+        return QueueSpec(field.name, capacity)
     shape: Shape = (None,) if kind == "padding" else ()
     usual: tuple[Shape | None, ...] = (shape,) * len(dtypes)
     shapes = section.get("shape", lambda field: _shapes(field, kind, len(dtypes)), usual)
     if kind == "priority":
         dtypes, shapes = ("int64", *dtypes), ((), *shapes)
-    floor = section.integer("min_after_dequeue", -limits.CAPACITY, limits.CAPACITY, 0)
     if floor and kind != "shuffle":
         cause = "only a shuffle queue has a `min_after_dequeue`"
-        section.mistakes.append(
-            section.fields["min_after_dequeue"].mistake(cause, "Add `kind: shuffle`.")
-        )
-    capacity = section.integer("capacity", -limits.CAPACITY, limits.CAPACITY, 1)
+        section.fields["min_after_dequeue"].note(cause, "Add `kind: shuffle`.")
     return QueueSpec(field.name, capacity, kind, dtypes, shapes, floor)
 
 
@@ -159,8 +183,9 @@ def _dtype(field: Field) -> str:
 
 
 def _dtypes(field: Field) -> tuple[str, ...]:
-    if not field.items():
-        raise field.mistake("an element needs at least one `dtype`")
+    if not 1 <= len(field.items()) <= limits.COMPONENTS:
+        cause = f"an element has from 1 to {limits.COMPONENTS} components"
+        raise field.mistake(cause, "Give one dtype for each.")
     return tuple(map(_dtype, field.items()))
 
 
@@ -205,7 +230,9 @@ def _variable(field: Field) -> VariableSpec:
                 return VariableSpec(field.name, 0, dtype or "float32", resource)
             value = section.fields["value"]
         number = value.number()
-        dtype = dtype or ("int32" if type(number) is int else "float32")
+        if dtype is None and isinstance(number, int):
+            dtype = "int32" if -(2**31) <= number < 2**31 else "int64"
+        dtype = dtype or "float32"
         try:
             return VariableSpec(field.name, to_scalar(number, dtype), dtype, resource)
         except (InvalidArgumentError, OverflowError) as error:
@@ -219,7 +246,9 @@ def _runner(field: Field, queues: tuple[QueueSpec, ...]) -> RunnerSpec:
     names = [queue.name for queue in queues]
 
     def queue_name(field: Field) -> str:
-        if (name := field.as_typed()) not in names:
+        if (name := field.as_typed()) in field.document.unread:
+            return ""
+        if name not in names:
             fix = suggest(name, names) or "Declare it under `queues`."
             raise field.mistake(f"there is no queue `{name[:40]}`", fix)
         return name
@@ -237,14 +266,16 @@ def _runner(field: Field, queues: tuple[QueueSpec, ...]) -> RunnerSpec:
 def _ops(field: Field) -> tuple[Code, ...]:
     if not field.items():
         raise field.mistake("Must provide queue and enqueue_ops.", "List at least one op.")
-    ops = tuple(item.code() for item in field.items())
-    for op, item in zip(ops, field.items(), strict=True):
-        if item is not field and field.place.text[field.place.column :].startswith("["):
-            bare = re.sub(r"'[^']*'|\"[^\"]*\"", "", op.text)
-            if bare.count("(") != bare.count(")"):
-                fix = "Put each op on a line of its own, after `- `."
-                raise item.mistake("inside [...] YAML splits an op at its comma", fix)
-    return ops
+    is_bracketed = field.is_list and field.place.text.startswith("[", field.place.column)
+    ops = []
+    for item in field.items():
+        unquoted = re.sub(r"'[^']*'|\"[^\"]*\"", "", item.as_typed())
+        if is_bracketed and unquoted.count("(") > unquoted.count(")"):
+            fix = "Close the bracket, or put each op on a line of its own, after `- `."
+            raise item.mistake("this op is cut short: inside [...] a comma ends it", fix)
+        with noting(field.document.mistakes):
+            ops.append(item.code())
+    return tuple(ops)
 
 
 def _thread(field: Field) -> ThreadSpec:
@@ -283,8 +314,6 @@ def _expect(field: Field) -> Expectation:
 
 
 def _challenge(field: Field) -> Challenge:
-    section = _Section(field, ("goal", "outcome", "printed"), needs=["goal"])
-    target = _expectation(section)
-    if not section.fields.keys() & {"outcome", "printed"}:
-        raise field.mistake("a challenge needs an `outcome` or `printed` to reach")
-    return Challenge(section.get("goal", Field.text, "").strip(), target)
+    target = "printed" if "printed" in field.words() else "outcome"
+    section = _Section(field, ("goal", "outcome", "printed"), needs=["goal", target])
+    return Challenge(section.get("goal", Field.text, "").strip(), _expectation(section))

@@ -23,7 +23,8 @@ class Code(NamedTuple):
 
     def place(self, line: int, column: int = 0) -> Place:
         start = self.places[max(0, min(line, len(self.places)) - 1)]
-        return start._replace(column=start.column + column)
+        # Where YAML has folded several lines into one, the column can lie past the first of them.
+        return start._replace(column=min(start.column + column, len(start.text)))
 
 
 class QueueSpec(NamedTuple):
@@ -88,6 +89,7 @@ class Scenario(NamedTuple):
     expect: Expectation | None = None
     challenge: Challenge | None = None
     changes: tuple[str, ...] = ()  # the command-line options that made it differ from its file
+    doubtful: frozenset[str] = frozenset()  # names declared with a mistake: their uses are excused
 
     @property
     def thread_count(self) -> int:

@@ -1,6 +1,7 @@
 """Every operation that takes a step, declared once: how it is called and what it touches."""
 
 from enum import Enum, auto
+from functools import cache
 from typing import NamedTuple
 
 from queuedemo.scenario.values import Value
@@ -96,6 +97,7 @@ OPERATIONS = (
 )
 
 
+@cache
 def operations_of(owner: str, internal: bool = False) -> dict[str, Operation]:
     return {
         operation.name: operation

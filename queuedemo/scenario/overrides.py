@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from queuedemo.scenario import limits
 from queuedemo.scenario.mistakes import Mistake, suggest
 from queuedemo.scenario.model import Scenario
 
@@ -30,6 +31,7 @@ def apply_overrides(scenario: Scenario, overrides: Overrides) -> tuple[Scenario,
     """The changed scenario, and a note for each override that had nothing to apply to."""
     notes = []
     for setting in overrides.capacity:
+        _check_range(setting, "--capacity", -limits.CAPACITY, limits.CAPACITY)
         _check_name(setting, "queue", [queue.name for queue in scenario.queues])
         if not scenario.queues:
             notes.append("--capacity changes nothing: the scenario has no queue.")
@@ -37,6 +39,7 @@ def apply_overrides(scenario: Scenario, overrides: Overrides) -> tuple[Scenario,
     for setting in overrides.threads:
         groups = [runner.name for runner in scenario.runners]
         groups += [thread.name for thread in scenario.threads]
+        _check_range(setting, "--threads", 1, limits.THREADS)
         _check_name(setting, "runner or thread", groups)
         if not setting.name and not scenario.runners:
             hint = f" Try --threads {groups[0]}={setting.value}." if groups else ""
@@ -52,6 +55,11 @@ def apply_overrides(scenario: Scenario, overrides: Overrides) -> tuple[Scenario,
         option = "--close-session" if wanted else "--no-close-session"
         scenario = _noted(scenario, scenario._replace(close_session=wanted), option)
     return scenario, notes
+
+
+def _check_range(setting: Setting, option: str, low: int, high: int) -> None:
+    if not low <= setting.value <= high:
+        raise Mistake(f"{option} must be from {low:,} to {high:,}")
 
 
 def _check_name(setting: Setting, what: str, names: list[str]) -> None:

@@ -17,6 +17,8 @@ from queuedemo.scenario.program import Program
 CLOCK = -1  # the move that is no thread's
 
 _TOKEN = re.compile(r"#.*|(?P<word>\(|\)|[^\s,():#]+)(?P<repeat>:[^\s,()#]*)?|(?P<stray>:)")
+_DRAW = re.compile(r"=(0|0?\.[0-9]+|[0-9](\.[0-9]+)?e-[0-9]+)")
+_COUNT_ADVICE = "Write main:3, with no space."
 _LONGEST_PATTERN = 12
 
 
@@ -27,56 +29,70 @@ class Schedule(NamedTuple):
 
 
 def parse_schedule(code: Code, program: Program) -> Schedule:
-    numbers = {thread.name: at for at, thread in enumerate(program.threads)} | {"clock": CLOCK}
-    items: list[int | float] = []
-    opened: list[tuple[int, Place]] = []
+    reader = _Reader(program)
     for line_number, line in enumerate(code.text.split("\n"), start=1):
         for token in _TOKEN.finditer(line):
-            word, start = token["word"], len(items)
             try:
-                if token["stray"] or (word == "(" and token["repeat"]):
-                    raise Mistake(
-                        "a `:` must follow a name or a `)`", "Write main:3, with no space."
-                    )
-                if word == "(":
-                    opened.append((start, code.place(line_number, token.start())))
-                elif word == ")":
-                    if not opened:
-                        raise Mistake("this `)` closes nothing")
-                    start = opened.pop()[0]
-                elif word:
-                    items.append(_item(word, numbers))
-                if token["repeat"]:
-                    _repeat(items, start, token["repeat"][1:])
+                reader.read(token, (line_number, token.start()))
             except Mistake as mistake:
                 mistake.place = code.place(line_number, token.start())
                 is_slip = any(character in FULL_WIDTH for character in token[0])
                 raise (is_slip and keyboard_slip(mistake.place)) or mistake from None
-    if opened:
-        raise Mistake("this `(` is never closed", place=opened[-1][1])
-    moves = [item for item in items if isinstance(item, int)]
-    return Schedule(moves, [item for item in items if isinstance(item, float)], code.place(1))
+    if reader.opened:
+        place = code.place(*reader.opened[-1][1])
+        raise Mistake("this `(` is never closed", "Add a `)`, as in (main qr-0):3.", place)
+    return Schedule(reader.moves, reader.draws, code.place(1))
 
 
-def _item(word: str, numbers: dict[str, int]) -> int | float:
-    if word in numbers:
-        return numbers[word]
-    if not word.startswith("="):
-        raise Mistake(f"there is no thread `{word[:40]}`", suggest(word, numbers))
-    if not re.fullmatch(r"=(0|0?\.[0-9]+|[0-9](\.[0-9]+)?e-[0-9]+)", word) or float(word[1:]) >= 1:
-        raise Mistake("a draw is a number from 0 up to 1", "Write it like =0.25.")
-    return float(word[1:])
+class _Reader:
+    def __init__(self, program: Program) -> None:
+        self.numbers = {thread.name: at for at, thread in enumerate(program.threads)}
+        self.numbers["clock"] = CLOCK
+        self.moves: list[int] = []
+        self.draws: list[float] = []
+        # For each open bracket: how many moves and draws precede it, and its line and column.
+        self.opened: list[tuple[tuple[int, int], tuple[int, int]]] = []
+        self.steps = 0  # what a `:0` has dropped counts too: it took time to make
 
+    def read(self, token: re.Match[str], position: tuple[int, int]) -> None:
+        word, start = token["word"], (len(self.moves), len(self.draws))
+        if token["stray"] or (word == "(" and token["repeat"]):
+            raise Mistake("a `:` must follow a name or a `)`", _COUNT_ADVICE)
+        if word == "(":
+            self.opened.append((start, position))
+        elif word == ")":
+            if not self.opened:
+                raise Mistake("this `)` closes nothing", "Delete it, or add a `(`.")
+            start = self.opened.pop()[0]
+        elif word:
+            self._add(word)
+        if token["repeat"]:
+            self._repeat(*start, token["repeat"][1:])
 
-def _repeat(items: list[int | float], start: int, count: str) -> None:
-    if not re.fullmatch("[0-9]+", count):
-        raise Mistake("a `:` must be followed by a count", "Write main:3, with no space.")
-    if len(count) > 12 or start + (len(items) - start) * int(count) > limits.SCHEDULE_STEPS:
-        raise Mistake(f"a schedule may have at most {limits.SCHEDULE_STEPS:,} steps")
-    if int(count) == 0:
-        del items[start:]
-    elif int(count) > 1:
-        items += items[start:] * (int(count) - 1)
+    def _add(self, word: str) -> None:
+        self.steps += 1
+        if word in self.numbers:
+            self.moves.append(self.numbers[word])
+        elif not word.startswith("="):
+            raise Mistake(f"there is no thread `{word[:40]}`", suggest(word, self.numbers))
+        elif _DRAW.fullmatch(word) and float(word[1:]) < 1:
+            self.draws.append(float(word[1:]))
+        else:
+            raise Mistake("a draw is a number from 0 up to 1", "Write it like =0.25.")
+
+    def _repeat(self, first_move: int, first_draw: int, digits: str) -> None:
+        if not re.fullmatch("[0-9]+", digits):
+            raise Mistake("a `:` must be followed by a count", _COUNT_ADVICE)
+        more = int(digits.lstrip("0")[:12] or 0) - 1
+        self.steps += max(0, more) * (len(self.moves) - first_move + len(self.draws) - first_draw)
+        if self.steps > limits.SCHEDULE_STEPS:
+            cause = f"a schedule may have at most {limits.SCHEDULE_STEPS:,} steps"
+            raise Mistake(cause, "End it sooner: the seeded scheduler takes over from there.")
+        if more < 0:
+            del self.moves[first_move:], self.draws[first_draw:]
+        elif more > 0:
+            self.moves += self.moves[first_move:] * more
+            self.draws += self.draws[first_draw:] * more
 
 
 def format_schedule(schedule: Schedule, program: Program) -> str:

@@ -4,8 +4,9 @@ import ast
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from queuedemo.scenario import functions
-from queuedemo.scenario.emitter import Block, Emitter, Fence, Guard, Handling, Loop
+from queuedemo.scenario import advice, functions
+from queuedemo.scenario.aliases import shared_lists_that_grow
+from queuedemo.scenario.emitter import UNKNOWN, Block, Emitter, Fence, Guard, Handling, Loop
 from queuedemo.scenario.errors import ERROR_TYPES
 from queuedemo.scenario.expressions import ExpressionCompiler
 from queuedemo.scenario.mistakes import noting, suggest
@@ -22,8 +23,9 @@ from queuedemo.scenario.program import (
     Raise,
     Repeat,
 )
-from queuedemo.scenario.syntax import dotted_name, list_aliases, syntax_advice
+from queuedemo.scenario.syntax import dotted_name
 from queuedemo.scenario.trees import Apply, Const, Local, Tree
+from queuedemo.scenario.values import iterable
 
 
 class StatementCompiler:
@@ -36,14 +38,17 @@ class StatementCompiler:
         for node in body:
             before = out.line, out.temporaries
             out.line = node.lineno
+            out.count_part()
             with noting(out.mistakes):
-                method = getattr(self, f"on_{type(node).__name__}", None)
-                if method is None:
-                    out.mistakes.append(out.mistake(node, *syntax_advice(node)))
-                    self.compile(node.body if isinstance(node, ast.With) else [])
-                else:
-                    method(node)
+                getattr(self, f"on_{type(node).__name__}", self._refuse)(node)
             out.line, out.temporaries = before
+
+    def _refuse(self, node: ast.stmt) -> None:
+        self.out.note(node, *advice.for_syntax(node))
+        if isinstance(node, ast.With):
+            self.compile(node.body)
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+            self.out.doubtful.add(node.name)
 
     @contextmanager
     def _inside(self, block: Block) -> Iterator[None]:
@@ -52,11 +57,6 @@ class StatementCompiler:
             yield
         finally:
             self.out.blocks.pop()
-
-    def _jump_if(self, test: ast.expr, when: bool) -> list[Instruction]:
-        with noting(self.out.mistakes):  # the block below may have mistakes of its own
-            return self.expressions.jump_if(test, when)
-        return []
 
     # Simple statements
 
@@ -68,6 +68,11 @@ class StatementCompiler:
         if out.source.code is None and dotted_name(node.value) == "BODY":
             self._scenario_code()
             return
+        match node.value:
+            case ast.Call(func=ast.Attribute(value=ast.Name() as name, attr="append")) as call:
+                if name.id not in out.names:
+                    self._append(call, name)
+                    return
         tree = self.expressions.compile(node.value)
         last = out.code[-1] if out.code else None
         if isinstance(last, Call) and isinstance(tree, Local) and tree.slot == last.slot:
@@ -75,19 +80,33 @@ class StatementCompiler:
         elif not isinstance(tree, Const):
             out.emit(Assign(out.temporary().slot, tree))  # it can still raise
 
+    def _append(self, call: ast.Call, name: ast.Name) -> None:
+        """Lists never change, so this is an assignment."""
+        if call.keywords or len(call.args) != 1:
+            raise self.out.mistake(call, "append() takes one item", f"Write {name.id}.append(x).")
+        arguments = self.expressions.compile_all([name, *call.args])
+        longer = self.out.apply(call, "append", functions.append, *arguments)
+        if name.id in self.out.slots:
+            self.out.emit(Assign(self.out.local(name.id).slot, longer))
+
     def _scenario_code(self) -> None:
         out, frame = self.out, self.out.source
         assert out.inner is not None
         out.source = out.inner
-        for node, name in list_aliases(out.inner.body):
-            cause = f"`{name}` grows, and lists are copied here, not shared as in Python"
-            out.mistakes.append(out.mistake(node, cause, "Say so with list(...), or use one name."))
+        for name in shared_lists_that_grow(out.inner.body):
+            cause = (
+                f"`{name.id}` grows while something else holds it, and lists are not shared here"
+            )
+            out.note(name, cause, "Where it gets its second holder, copy it with list(...).")
         with self._inside(Fence()):
             self.compile(out.inner.body)
         out.source = frame
 
     def on_Assign(self, node: ast.Assign) -> None:
         value = self.expressions.compile(node.value)
+        if value is UNKNOWN:  # such as `q = tf.FIFOQueue(3)`, which is one mistake and not three
+            self.out.doubtful |= set(map(dotted_name, node.targets)) - {"", *self.out.names}
+            return
         if len(node.targets) > 1:
             value = self.out.kept(value)
         for target in node.targets:
@@ -95,11 +114,12 @@ class StatementCompiler:
 
     def on_AugAssign(self, node: ast.AugAssign) -> None:
         local = self._local(node.target)
-        value = self.expressions.operate(node, node.op, local, self.expressions.compile(node.value))
-        self.out.emit(Assign(local.slot, value))
+        operands = self.expressions.compile_all([node.target, node.value])
+        self.out.emit(Assign(local.slot, self.expressions.operate(node, node.op, *operands)))
 
     def _store(self, target: ast.expr, value: Tree) -> None:
         out = self.out
+        out.count_part()
         if not isinstance(target, ast.Tuple | ast.List):
             out.emit(Assign(self._local(target).slot, value))
             return
@@ -110,26 +130,32 @@ class StatementCompiler:
             self._store(part, out.apply(target, "index", functions.index, parts, Const(at)))
 
     def _local(self, target: ast.expr) -> Local:
-        if not isinstance(target, ast.Name):
-            fix = "Build a new list, with append() or +."
-            raise self.out.mistake(target, "only a plain name can be assigned to", fix)
-        return self._named_local(target, target.id)
+        if isinstance(target, ast.Name):
+            return self._named_local(target, target.id)
+        fix = "Build a new list, with append() or +."
+        self.out.note(target, "only a plain name can be assigned to", fix)
+        return UNKNOWN
 
     def _named_local(self, node: ast.AST, name: str) -> Local:
-        if shared := self.out.names.get(name):
-            fix = "Choose another name."
-            if shared.owner == "variable":
-                fix = f"Write {name}.assign(x) or {name}.assign_add(x)."
-            raise self.out.mistake(node, f"`{name}` is shared by all threads, not a local", fix)
-        return self.out.local(name)
+        shared = self.out.names.get(name)
+        if shared is None:
+            return self.out.local(name)
+        fix = "Choose another name."
+        if shared.owner == "variable":
+            fix = f"Write {name}.assign(x) or {name}.assign_add(x)."
+        if name not in self.out.doubtful:
+            self.out.note(node, f"`{name}` is shared by all threads, not a local", fix)
+        return UNKNOWN
 
     def on_Assert(self, node: ast.Assert) -> None:
-        holds = self._jump_if(node.test, True)
+        holds = self.expressions.jump_if(node.test, True)
         message = self.expressions.compile_all([node.msg] if node.msg else [])
         self._raise_new(node, AssertionError, *message)
         self.out.land(*holds)
 
     def on_Raise(self, node: ast.Raise) -> None:
+        if node.cause:
+            self.out.note(node.cause, "`from` is not part of scenario code", "Leave it out.")
         if node.exc is None:
             handled = [block for block in self.out.blocks if isinstance(block, Handling)]
             if not handled:
@@ -150,7 +176,7 @@ class StatementCompiler:
     # Branches and loops
 
     def on_If(self, node: ast.If) -> None:
-        otherwise = self._jump_if(node.test, False)
+        otherwise = self.expressions.jump_if(node.test, False)
         self.compile(node.body)
         done = [self.out.emit(Jump())] if node.orelse else []
         self.out.land(*otherwise)
@@ -158,15 +184,15 @@ class StatementCompiler:
         self.out.land(*done)
 
     def on_While(self, node: ast.While) -> None:
-        self._loop(node, Loop(is_while=True), lambda: self._jump_if(node.test, False))
+        header = f"while {self.out.text_of(node.test)}"
+        self._loop(node, header, lambda: self.expressions.jump_if(node.test, False))
 
     def on_For(self, node: ast.For) -> None:
         out = self.out
         # Named after their depth, so that the position is always the slot after the sequence.
         source, position = (out.local(f"%{what}{len(out.blocks)}") for what in ("for", "at"))
-        with noting(out.mistakes):
-            sequence = self.expressions.compile(node.iter)
-            out.emit(Assign(source.slot, out.apply(node, "iterable", functions.iterable, sequence)))
+        sequence = self.expressions.compile(node.iter)
+        out.emit(Assign(source.slot, out.apply(node, "iterable", iterable, sequence)))
         out.emit(Assign(position.slot, Const(0)))
 
         def head() -> list[Instruction]:
@@ -178,19 +204,18 @@ class StatementCompiler:
                 self._store(node.target, item)
             return [take]
 
-        self._loop(node, Loop(is_while=False), head)
+        self._loop(node, f"for {out.text_of(node.target)} in {out.text_of(node.iter)}", head)
 
     def _loop(
-        self, node: ast.While | ast.For, loop: Loop, head: Callable[[], list[Instruction]]
+        self, node: ast.While | ast.For, header: str, head: Callable[[], list[Instruction]]
     ) -> None:
         out, top = self.out, self.out.here
-        with self._inside(loop):
+        with self._inside(loop := Loop(is_while=isinstance(node, ast.While))):
             exits = head()
             self.compile(node.body)
             out.land(*loop.continues)
             out.emit(Repeat(top))
-            header = out.source.lines[node.lineno - 1].decode().strip()
-            out.emit(Call(operation("", "lap"), 0, header.partition(":")[0]))
+            out.emit(Call(operation("", "lap"), 0, header))
             out.emit(Jump(top))
         out.land(*exits)
         self.compile(node.orelse)
@@ -268,6 +293,7 @@ class StatementCompiler:
         return error
 
     def _error_types(self, node: ast.expr | None) -> tuple[type[Exception], ...]:
+        self.out.count_part()
         if node is None:
             return (Exception,)
         if isinstance(node, ast.Tuple):
@@ -277,8 +303,6 @@ class StatementCompiler:
             is_timeout = name.rpartition(".")[2] in ("Empty", "Full")
             fix = "Write DeadlineExceededError." if is_timeout else ""
             cause = f"there is no error `{self.out.text_of(node)}`"
-            self.out.mistakes.append(
-                self.out.mistake(node, cause, fix or suggest(name, ERROR_TYPES))
-            )
+            self.out.note(node, cause, fix or suggest(name, ERROR_TYPES))
             return ()
         return (ERROR_TYPES[name],)

@@ -7,8 +7,9 @@ import numpy as np
 
 from queuedemo.scenario import limits
 from queuedemo.scenario.errors import InvalidArgumentError
+from queuedemo.scenario.formatting import brief
 from queuedemo.scenario.model import QueueSpec, Shape
-from queuedemo.scenario.values import Link, List, Value, measure, show
+from queuedemo.scenario.values import Link, List, Value, measure
 
 Element = tuple[Value, ...]  # one value for each component
 
@@ -20,6 +21,7 @@ DTYPES: dict[str, np.dtype[Value]] = {
     )
 }
 _PYTHON_TYPES = {"f": (int, float), "i": (int,), "u": (int,), "b": (bool,), "O": (str,)}
+_CONVERSION = 20  # in units of work
 
 
 def fits(python_type: type, dtype: str) -> bool:
@@ -29,6 +31,7 @@ def fits(python_type: type, dtype: str) -> bool:
 def to_tensor(value: Value, dtype: str) -> Value:
     """A numpy array, or for rank 0 a numpy scalar or a str."""
     limits.claim(measure(value)[0])
+    limits.spend(_CONVERSION)
     cells = _checked(value, dtype)
     try:
         if DTYPES[dtype].kind in "iu":
@@ -46,6 +49,13 @@ def to_tensor(value: Value, dtype: str) -> Value:
 def _checked(value: Value, dtype: str) -> Value:
     """Refuse any cell of another type. numpy alone would turn 1.5 into 1, and "1" into 1.0."""
     if type(value) in (List, tuple, range):
+        kinds = set(map(type, value))
+        if all(fits(kind, dtype) for kind in kinds):  # the usual case, and much the quickest
+            is_whole = DTYPES[dtype].kind in "iu"
+            return [item % 2**64 for item in value] if is_whole else list(value)
+        if kinds == {DTYPES[dtype].type}:
+            return _checked(np.array(list(value)), dtype)
+        limits.spend(_CONVERSION * len(value))
         return [_checked(item, dtype) for item in value]
     if isinstance(value, np.ndarray | np.generic):
         if value.dtype != DTYPES[dtype]:
@@ -60,9 +70,8 @@ def _checked(value: Value, dtype: str) -> Value:
             "None values not supported. To say that the data has ended, close() the queue."
         )
     if not fits(type(value), dtype):
-        shown = repr(value[:40]) if type(value) is str else show(value)[:40]
         raise InvalidArgumentError(
-            f"Expected {dtype}, got {shown} of type '{type(value).__name__}' instead."
+            f"Expected {dtype}, got {brief(value)} of type '{type(value).__name__}' instead."
         )
     return value % 2**64 if DTYPES[dtype].kind in "iu" else value
 
@@ -96,6 +105,8 @@ def to_elements(queue: QueueSpec, value: Value) -> tuple[Element, ...]:
         column = to_tensor(part, queue.dtypes[index])
         if not isinstance(column, np.ndarray):
             raise InvalidArgumentError("Shape () must have rank at least 1: give a list of items.")
+        limits.claim(len(column))
+        limits.spend(2 * len(column))
         columns.append(column)
         shape = queue.shapes[index]
         if shape is not None and (column.shape != (0,) or len(columns[0])):
@@ -151,6 +162,7 @@ def _stack(rows: list[Value], dtype: str, shape: Shape) -> Value:
     limits.claim(max(1, len(rows)) * math.prod(size or 1 for size in sizes))
     if not shape:
         return np.array(rows, DTYPES[dtype])
+    limits.spend(5 * len(rows))
     batch = np.full((len(rows), *sizes), "" if dtype == "string" else 0, DTYPES[dtype])
     for index, row in enumerate(rows):
         batch[index][tuple(map(slice, row.shape))] = row

@@ -4,6 +4,7 @@ Python's scalars, tuples and ranges, numpy's scalars and arrays, `List` and `Err
 ever changed in place, so any number of states can share it.
 """
 
+import operator
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -37,6 +38,7 @@ class List(Sequence[Value]):
             limits.claim(self.size + size)
         longer = List()
         is_longest = self.length == len(self.storage)
+        limits.spend(0 if is_longest else self.length // 10)
         longer.storage = self.storage if is_longest else self.storage[: self.length]
         longer.storage.extend(list(items))
         longer.length = len(longer.storage)
@@ -51,7 +53,10 @@ class List(Sequence[Value]):
 
     def __getitem__(self, index: Any) -> Value:
         if isinstance(index, slice):
-            return List(self.storage[at] for at in range(self.length)[index])
+            return List(map(self.storage.__getitem__, range(self.length)[index]))
+        if not isinstance(index, int | np.integer):
+            raise TypeError(f"list indices must be integers or slices, not {type(index).__name__}")
+        index = operator.index(index)
         if not -self.length <= index < self.length:
             raise IndexError("list index out of range")
         return self.storage[index if index >= 0 else index + self.length]
@@ -61,6 +66,7 @@ class List(Sequence[Value]):
 
 
 List.__name__ = "list"  # the name that Python's own error messages then give it
+SEQUENCES = (range, List, tuple, str, np.ndarray)
 
 
 class Link(NamedTuple):
@@ -98,8 +104,10 @@ def measure(value: Value) -> tuple[int, int]:
     if kind is range:
         return length_of(value) or 1, 1
     if kind is np.ndarray:
-        size = sum(map(len, value.flat)) if value.dtype == object else 0
-        return max(size, value.size, 1), value.ndim
+        if value.dtype != object:
+            return value.size or 1, value.ndim
+        limits.spend(value.size)
+        return max(sum(map(len, value.flat)), value.size, 1), value.ndim
     return (len(value.message) + 1, 0) if kind is Error else (1, 0)
 
 
@@ -110,6 +118,7 @@ def measure_all(items: Sequence[Value]) -> tuple[int, int]:
         if type(item) is int or type(item) is float:
             size += 1
             continue
+        limits.spend(2)
         item_size, item_depth = measure(item)
         size, depth = size + item_size, max(depth, item_depth)
         if size > limits.VALUE_SIZE:
@@ -126,11 +135,10 @@ def length_of(sequence: Value) -> int:
     return len(sequence)
 
 
-def plain(value: Value) -> Value:
-    """The same value with Python's own lists, for Python and numpy to work on."""
-    if type(value) is List:
-        return list(value) if value.depth == 1 else [plain(item) for item in value]
-    return tuple(map(plain, value)) if type(value) is tuple else value
+def iterable(value: Value) -> Value:
+    if type(value) not in SEQUENCES:
+        raise TypeError(f"'{type(value).__name__}' object is not iterable")
+    return value
 
 
 def frozen(value: Value) -> Hashable:
@@ -143,6 +151,8 @@ def frozen(value: Value) -> Hashable:
     if kind is np.ndarray:
         cells = tuple(value.flat) if value.dtype == object else value.tobytes()
         return value.dtype.char, value.shape, cells
+    if kind is range or kind is slice:  # all empty ranges are equal, and a slice has no hash
+        return kind, *map(frozen, (value.start, value.stop, value.step))
     if kind is Link:
         return kind, value.variable
     if kind is Error:
