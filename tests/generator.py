@@ -39,6 +39,8 @@ class _Writer:
             "w.assign_add(0)",
             "x = int(v)",
             "y = 1 // x",
+            "y = 1 if x == 1 else 2",
+            f"y = {q}.dequeue_many(2)[x]",
             "y = [0, 1][x]",
             "coord.request_stop()",
             "sleep(0.1)" if self.is_timed else "pass",

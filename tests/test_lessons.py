@@ -217,21 +217,22 @@ def goal(name):
 
 @cache
 def shortest_way(name):
-    return goal(name).shortest_way(Run(program(name)), max_states=2000).schedule
+    return goal(name).shortest_way(Run(program(name)).state, [], max_states=2000).schedule
 
 
 @pytest.mark.parametrize("name", CHALLENGES)
 def test_a_challenge_can_be_won(name):
     assert shortest_way(name) is not None
-    assert goal(name).is_reached(Run(program(name), shortest_way(name)).finish())
+    run = Run(program(name), shortest_way(name)).finish()
+    assert goal(name).is_reached(run.outcome, run.printed)
 
 
 @pytest.mark.parametrize("name", CHALLENGES)
 def test_a_challenge_can_be_lost(name):
     runs = (Run(program(name), seed=seed).finish() for seed in range(20))
-    lost = next(run for run in runs if not goal(name).is_reached(run))
+    lost = next(run for run in runs if not goal(name).is_reached(run.outcome, run.printed))
 
-    assert goal(name).shortest_way(lost, max_states=2000).possible is False
+    assert goal(name).shortest_way(lost.state, lost.printed, max_states=2000).possible is False
 
 
 def test_the_challenges_come_last_with_rising_pars():

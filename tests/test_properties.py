@@ -8,7 +8,12 @@ from generator import generated
 from support import compiled, deaths, ran
 
 from queuedemo.analysis.endings import explain
-from queuedemo.analysis.explore import ALL_REDUCTIONS, find_outcomes, find_outputs, if_threads_are_slow
+from queuedemo.analysis.explore import (
+    ALL_REDUCTIONS,
+    find_outcomes,
+    find_outputs,
+    if_threads_are_slow,
+)
 from queuedemo.analysis.goals import find_prints
 from queuedemo.analysis.run import Run
 from queuedemo.analysis.space import Reductions
@@ -74,7 +79,10 @@ def test_what_a_run_prints_is_found_by_the_searches_for_output(seed):
 
     assert answer.possible is not False
     if answer.possible:
-        assert Run(program, answer.schedule).finish().printed[:4][: len(run.printed)] == run.printed[:4]
+        assert (
+            Run(program, answer.schedule).finish().printed[:4][: len(run.printed)]
+            == run.printed[:4]
+        )
     if run.outcome != "unfinished" and (outputs := find_outputs(program)).complete:
         assert tuple(run.printed) in ([output.printed for output in outputs.found] or [()])
 

@@ -15,7 +15,7 @@ from queuedemo.scenario.model import Expectation
 from queuedemo.scenario.program import Program
 from queuedemo.scenario.schedule import Schedule
 
-_PRINT_STATES = 20_000
+_PRINT_STATES = 100_000  # a printed counter may have no end of values
 _SEEDS = 10
 _SEED_STEPS = 50_000
 
@@ -97,16 +97,15 @@ def _check_every_run(program: Program, expect: Expectation, max_states: int) -> 
     if missing := [outcome for outcome in expect.outcomes if outcome not in found]:
         return Report("mismatch", f"no interleaving gives {' or '.join(missing)}")
     proved = f"{' or '.join(sorted(found))}, in every interleaving"
+    budget = min(max_states, _PRINT_STATES + 10 * verdict.states)
+    problem = _check_every_output(program, expect, budget)
+    return problem or Report("ok", proved)
+
+
+def _check_every_output(program: Program, expect: Expectation, max_states: int) -> Report | None:
     if expect.printed is None:
-        return Report("ok", proved)
-    return _check_every_output(
-        program, expect, Pattern(expect.printed), min(max_states, _PRINT_STATES), proved
-    )
-
-
-def _check_every_output(
-    program: Program, expect: Expectation, pattern: Pattern, max_states: int, proved: str
-) -> Report:
+        return None
+    pattern = Pattern(expect.printed)
     search = Search(Space(program, reader=pattern), max_states)
     for ending in search.endings():
         if not pattern.accepts(ending.node.position):
@@ -114,9 +113,9 @@ def _check_every_output(
     if search.interrupted:
         raise KeyboardInterrupt
     if not search.cut_short:
-        return Report("ok", proved)
-    sampled = Report("ok", f"{proved}; its output is right in {_SEEDS} runs, but not proved")
-    return _seeded_mismatch(program, expect) or sampled
+        return None
+    detail = f"the outcome holds, but the search of its output was cut short: {search.cut_short}"
+    return _seeded_mismatch(program, expect) or Report("unproved", detail)
 
 
 def _counterexample(program: Program, witness: Schedule, expect: Expectation) -> Report:

@@ -6,8 +6,9 @@ so the engine runs it unchanged, and a schedule found on it replays on the origi
 """
 
 from copy import copy
+from enum import IntEnum, auto
 
-from queuedemo.analysis.kinds import risks
+from queuedemo.analysis.kinds import Survey
 from queuedemo.engine.orders import empty_store
 from queuedemo.engine.queues import Queue
 from queuedemo.engine.state import State
@@ -20,9 +21,9 @@ from queuedemo.scenario.program import (
     Branch,
     Call,
     Instruction,
+    Jump,
     Next,
     Program,
-    Raise,
 )
 from queuedemo.scenario.tensors import Element
 from queuedemo.scenario.trees import Apply, Const, Tree, slots_in
@@ -35,17 +36,25 @@ def _bits(*trees: Tree) -> int:
     return sum(1 << slot for slot in set(slots_in(*trees)))
 
 
+class Keep(IntEnum):
+    """How much to keep besides what decides the outcome."""
+
+    NOTHING = auto()
+    WORDS = auto()  # what is printed, unless it is just a number
+    PRINTS = auto()
+    ALL = auto()
+
+
 class Erasure:
-    def __init__(
-        self, program: Program, keep_prints: bool = False, keep_all: bool = False, unread: int = 0
-    ) -> None:
+    def __init__(self, program: Program, keep: Keep = Keep.NOTHING, unread: int = 0) -> None:
         """`unread` has a bit for each queue that no thread will dequeue from again."""
         self.original = program
-        self.keep_prints = keep_prints or keep_all
-        self.keep_all = keep_all
+        self.keep = keep
+        self.keep_all = keep_all = keep is Keep.ALL
         self.unread = unread
         self._narrower: dict[int, Erasure] = {}
-        self.risks = risks(program)
+        survey = Survey(program)
+        self.risks, self._number_prints = survey.risks, survey.number_prints
         self.queues = set(range(len(program.queues)) if keep_all else ())  # those that are kept
         self.variables = set(range(len(program.scenario.variables)) if keep_all else ())
         size = len(program.code)
@@ -107,14 +116,31 @@ class Erasure:
     def is_blind(self, pc: int) -> bool:
         """Whether the value of an instruction's first tree decides nothing."""
         instruction = self.original.code[pc]
+        if isinstance(instruction, Branch):
+            ways = {self._past_idle_code(to) for to in self.original.after(pc)}
+            return len(ways) == 1 and not (self.keep_all or self.risks[pc][0])
         if not isinstance(instruction, Call):
             return isinstance(instruction, Assign) and not self.wanted[pc]
         touch, subject = instruction.op.touch, instruction.subject
         return (
             (touch is Touch.PUT and subject not in self.queues)
             or (touch is Touch.WRITE and subject not in self.variables)
-            or (touch is Touch.PRINT and not self.keep_prints)
+            or (touch is Touch.PRINT and self.keep < self._needed_for_print(pc))
         )
+
+    def _needed_for_print(self, pc: int) -> Keep:
+        return Keep.PRINTS if pc in self._number_prints else Keep.WORDS
+
+    def _past_idle_code(self, pc: int) -> int:
+        """An `if` that only sets erased values decides nothing itself."""
+        while True:
+            instruction = self.original.code[pc]
+            if type(instruction) is Jump and instruction.target > pc:
+                pc = instruction.target
+            elif isinstance(instruction, Assign) and not (self.wanted[pc] or self.risks[pc][0]):
+                pc += 1
+            else:
+                return pc
 
     def _trees(self, pc: int) -> tuple[Tree, ...]:
         instruction = self.original.code[pc]
@@ -126,7 +152,8 @@ class Erasure:
             if isinstance(first, Const):
                 return instruction.trees
             return Apply("blank", lambda elements: (_BLANK,) * len(elements), (first,)), *rest
-        blank = {"enqueue": (_BLANK,), "print": ""}.get(name, ERASED)
+        usual = False if isinstance(instruction, Branch) else ERASED
+        blank = {"enqueue": (_BLANK,), "print": "0"}.get(name, usual)
         risky = tuple(self.risks[pc][0])
         return Apply("blank", lambda *_: blank, risky) if risky else Const(blank), *rest
 
@@ -150,19 +177,11 @@ class Erasure:
         is_copy = is_priority or any(variables[link].resource for link in call.links)
         return is_copy and call.subject in self.queues
 
-    def can_raise(self, pc: int) -> bool:
-        """Whether evaluating an instruction's trees, or testing the truth of one, can raise."""
-        instruction = self.original.code[pc]
-        is_tested = isinstance(instruction, Branch | Raise) and not self.original.tests_stop_flag(
-            pc
-        )
-        return is_tested or any(self.risks[pc])
-
     def narrowed(self, unread: int) -> "Erasure":
         """Once a queue will not be read again, all that only flows into it can be erased too."""
         unread |= self.unread
         if unread not in self._narrower:
-            self._narrower[unread] = Erasure(self.original, self.keep_prints, unread=unread)
+            self._narrower[unread] = Erasure(self.original, self.keep, unread)
             self._narrower[unread]._narrower = self._narrower
         return self._narrower[unread]
 

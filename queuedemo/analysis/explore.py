@@ -19,7 +19,7 @@ MOST_OUTPUTS = 10
 ALL_REDUCTIONS = Reductions(room=True)
 _RANDOM_DECIDES = "random() sets a length of time or a value, and not every draw can be tried"
 _CONFIRMING_STATES = 20_000
-_STATES_IN_DOUBT = 15_000  # more would prove no more
+_STATES_IN_DOUBT = 10_000  # more would prove no more
 _STEPS_PER_STATE = 50  # one batch from a shuffle queue can fall in countless ways
 _CELLS_PER_STATE = 200
 SLOW_STATES = 20_000  # a sleep often hides a count that has no end without it
@@ -162,14 +162,14 @@ class Outputs(NamedTuple):
     complete: bool
 
 
-def find_outputs(program: Program) -> Outputs:
+def find_outputs(program: Program, exhaustive: bool = True) -> Outputs:
     """The different things that whole runs print. Both its halves are bounded."""
     if not has_touch(program, Touch.PRINT):
         return Outputs([], more=False, complete=True)
     # A few seeded runs show a wide race at once, even one with no end of values to search.
     found = _sample_outputs(program)
     complete = False
-    if len(found) <= MOST_OUTPUTS:
+    if exhaustive and len(found) <= MOST_OUTPUTS:
         search = Search(Space(program, reader=Transcript()), _OUTPUT_STATES)
         ends: dict[object, Node] = {}
         for ending in search.endings():

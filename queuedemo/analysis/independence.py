@@ -11,13 +11,13 @@ cannot get past `wait_for_stop` if only the thread that stands still can ask for
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from queuedemo.analysis.erasure import Erasure
+from queuedemo.analysis.erasure import Erasure, Keep
 from queuedemo.engine.queues import construction_error
 from queuedemo.engine.state import ENDED, FINISHED, SLEEPING, STARTED, WAITS, Event, State
 from queuedemo.scenario.operations import Touch
-from queuedemo.scenario.program import MAIN, NOWHERE, Call
+from queuedemo.scenario.program import MAIN, NOWHERE, Branch, Call
 from queuedemo.scenario.schedule import CLOCK
-from queuedemo.scenario.trees import Const
+from queuedemo.scenario.trees import Const, Local
 
 Place = tuple[int, str, bool]  # a live thread's pc, status and daemon flag
 Use = tuple[Touch, int]  # what is done, and to which queue, variable or runner op
@@ -62,6 +62,7 @@ class Independence:
         self.erasure = erasure
         self.program = erasure.program
         self.slow = slow
+        self.sees_prints = erasure.keep > Keep.NOTHING
         self.links: dict[int, set[int]] = {}  # the variables that using a queue may read
         for call in erasure.original.calls():
             if call.links and call.subject in erasure.queues:
@@ -118,7 +119,7 @@ class Independence:
     def _may_go_alone(self, call: Call, who: int, daemon: bool) -> bool:
         touch = call.op.touch
         if touch is Touch.PRINT:  # the process may exit before a daemon prints
-            return not (daemon and self.erasure.keep_prints)
+            return not (daemon and self.sees_prints)
         if touch is Touch.JOIN_ALL:
             return who == MAIN
         is_never_safe = touch in (Touch.CLOSE_SESSION, Touch.WHO_IS_LEFT)
@@ -147,7 +148,7 @@ class Independence:
             touches = ()
         if touch is Touch.ASK_STOP:
             clashes.append(_JOINED)
-        if touch is Touch.PRINT and self.erasure.keep_prints:
+        if touch is Touch.PRINT and self.sees_prints:
             touches = (Touch.PRINT,)
         return clashes + [(other, subject) for other in touches]
 
@@ -171,7 +172,7 @@ class Independence:
                 continue
             seen.add(pc)
             instruction, ways = program.code[pc], program.after(pc)
-            can_raise = self.erasure.can_raise(pc)
+            can_raise = any(self.erasure.risks[pc])
             if isinstance(instruction, Call):
                 uses |= self._uses(instruction)
                 if not self._can_pass(instruction, awaited, may_stop):
@@ -182,10 +183,19 @@ class Independence:
                 if instruction.op.touch is Touch.START:
                     pending += [routine.pcs.start for routine in program.routines[MAIN + 1 :]]
                 can_raise = can_raise or self._can_fail(instruction, facts, known)
-            elif program.tests_stop_flag(pc) and facts.stopped == may_stop:
+            elif self._tests_stop_flag(pc) and facts.stopped == may_stop:
                 ways = (instruction.target if may_stop == instruction.when else pc + 1,)
             pending += (*ways, instruction.handler) if can_raise else ways
         return uses
+
+    def _tests_stop_flag(self, pc: int) -> bool:
+        """Whether `pc` branches on what `coord.should_stop()` has just returned."""
+        call, branch = self.program.code[pc - 1], self.program.code[pc]
+        if not (isinstance(call, Call) and isinstance(branch, Branch)):
+            return False
+        condition = branch.trees[0]
+        is_result = isinstance(condition, Local) and condition.slot == call.slot
+        return is_result and call.op.touch is Touch.SEE_STOP
 
     def _uses(self, call: Call) -> set[Use]:
         links = self.links.get(call.subject, ()) if call.op.owner == "queue" else ()

@@ -12,7 +12,18 @@ import numpy as np
 from queuedemo.scenario import functions, tensors
 from queuedemo.scenario.model import QueueSpec, Shape
 from queuedemo.scenario.operations import Touch
-from queuedemo.scenario.program import ERROR_SLOT, NOWHERE, Assign, Call, Next, Program, Routine
+from queuedemo.scenario.program import (
+    ERROR_SLOT,
+    NOWHERE,
+    Assign,
+    Branch,
+    Call,
+    Instruction,
+    Next,
+    Program,
+    Raise,
+    Routine,
+)
 from queuedemo.scenario.trees import Apply, Const, Local, Tree, slots_in
 from queuedemo.scenario.values import Link, List, Value
 
@@ -21,27 +32,53 @@ class Kind(NamedTuple):
     base: str  # a Python type's name, a dtype, "number", "any" or "unset"
     shape: Shape | None = ()  # of a tensor
     parts: tuple["Kind", ...] = ()  # of a tuple; of a list, the one kind of all its items
+    below: int = 0  # an int, or a range's items, known to be from 0 up to this
 
 
 ANY, UNSET, NUMBER = Kind("any"), Kind("unset"), Kind("number")
 INT, FLOAT, STR, BOOL, LIST = map(Kind, ("int", "float", "string", "bool", "list"))
 _NUMBERS = {"int", "float", "number", *tensors.DTYPES} - {"bool", "string"}
 
+_RESULTS = {
+    "size": Kind("int32"),
+    "random": FLOAT,
+    "should_stop": BOOL,
+    "is_closed": BOOL,
+    "last_one_out": BOOL,
+}
+
 Kinds = tuple[Kind, ...]  # one for each local
 Judgement = tuple[Kind, bool]  # a result's kind, and whether it is sure not to raise
 
 
-def risks(program: Program) -> dict[int, list[list[Tree]]]:
-    """For each reachable instruction, and each of its trees, the parts that can raise."""
-    found = {}
-    for routine in program.routines:
-        for pc, kinds in _infer(program, routine).items():
-            instruction = program.code[pc]
-            judged = [_judge(tree, kinds) for tree in instruction.trees]
-            found[pc] = [risky for _, risky in judged]
-            if isinstance(instruction, Assign) and _can_double(instruction, judged[0][0]):
-                found[pc] = [list(instruction.trees)]
-    return found
+class Survey:
+    def __init__(self, program: Program) -> None:
+        # For each reachable instruction, and each of its trees, the parts that can raise.
+        self.risks: dict[int, list[list[Tree]]] = {}
+        self.number_prints: set[int] = set()  # the prints of just one number
+        for routine in program.routines:
+            for pc, kinds in _infer(program, routine).items():
+                self._note(pc, program.code[pc], kinds)
+
+    def _note(self, pc: int, instruction: Instruction, kinds: Kinds) -> None:
+        judged = [_judge(tree, kinds) for tree in instruction.trees]
+        self.risks[pc] = [risky for _, risky in judged]
+        is_risky = isinstance(instruction, Raise)
+        if isinstance(instruction, Assign):
+            is_risky = _can_double(instruction, judged[0][0])
+        elif isinstance(instruction, Branch):
+            is_risky = not _has_truth(judged[0][0])
+        elif isinstance(instruction, Call) and instruction.op.touch is Touch.PRINT:
+            line = instruction.trees[0]
+            values = line.arguments[1:] if isinstance(line, Apply) else ()
+            if len(values) == 1 and _is_number(_judge(values[0], kinds)[0]):
+                self.number_prints.add(pc)
+        if is_risky:
+            self.risks[pc] = [list(instruction.trees)]
+
+
+def _has_truth(kind: Kind) -> bool:
+    return _is_number(kind) or kind in (BOOL, STR)
 
 
 def _can_double(assign: Assign, kind: Kind) -> bool:
@@ -80,7 +117,7 @@ def _either(one: Kind, other: Kind) -> Kind:
     if UNSET in (one, other):
         return UNSET
     if _is_number(one) and _is_number(other):
-        return NUMBER
+        return INT if one.base == other.base == "int" else NUMBER
     return LIST if one.base == other.base == "list" else ANY
 
 
@@ -96,7 +133,8 @@ def _result(program: Program, pc: int, kinds: Kinds) -> Kind:
         return _judge(instruction.trees[0], kinds)[0]
     op = instruction.op
     if op.touch is Touch.TAKE:
-        queue, rows = program.queues[instruction.subject], () if op.name == "dequeue" else (None,)
+        count = _constant(instruction.trees[0]) if op.name == "dequeue_many" else None
+        queue, rows = program.queues[instruction.subject], () if op.name == "dequeue" else (count,)
         parts = tuple(
             Kind(dtype, None if shape is None else (*rows, *shape))
             for dtype, shape in zip(queue.dtypes, queue.shapes, strict=True)
@@ -104,12 +142,12 @@ def _result(program: Program, pc: int, kinds: Kinds) -> Kind:
         return parts[0] if len(parts) == 1 else Kind("tuple", parts=parts)
     if op.owner == "variable":
         return Kind(program.scenario.variables[instruction.subject].dtype)
-    return {"size": Kind("int32"), "random": FLOAT}.get(op.name, ANY)
+    return _RESULTS.get(op.name, ANY)
 
 
 def _item(sequence: Kind) -> Kind:
     if sequence.base == "range":
-        return INT
+        return Kind("int", below=sequence.below)
     if sequence.base == "list" and sequence.parts:
         return sequence.parts[0]
     return Kind(sequence.base, sequence.shape[1:]) if sequence.shape else ANY
@@ -122,6 +160,8 @@ def _of_value(value: Value) -> Kind:
         types = {type(item) for item in value}
         is_uniform = len(types) == 1 and types <= {int, float, str}
         return Kind("list", parts=(_of_value(value[0]),)) if is_uniform else LIST
+    if type(value) is range and value.start >= 0 and value.step > 0:
+        return Kind("range", below=max(0, value.stop))
     if isinstance(value, np.number):
         return Kind(value.dtype.name)
     usual = {int: INT, float: FLOAT, str: STR, bool: BOOL, range: Kind("range"), Link: Kind("link")}
@@ -147,7 +187,7 @@ def _constant(tree: Tree) -> Value:
 def _arithmetic(tree: Apply, left: Kind, right: Kind) -> Judgement:
     if not (_is_number(left) and _is_number(right)):
         return ANY, False
-    kind = NUMBER
+    kind, left, right = NUMBER, left._replace(below=0), right._replace(below=0)
     if left == right and left != NUMBER:
         kind = left
     for one, other, other_tree in (
@@ -169,7 +209,7 @@ def _arithmetic(tree: Apply, left: Kind, right: Kind) -> Judgement:
 
 def _comparison(tree: Apply, left: Kind, right: Kind) -> Judgement:
     is_safe = (_is_number(left) and _is_number(right)) or left == right == STR
-    return ANY, is_safe
+    return BOOL if is_safe else ANY, is_safe
 
 
 def _index(tree: Apply, container: Kind, *keys: Kind) -> Judgement:
@@ -177,7 +217,11 @@ def _index(tree: Apply, container: Kind, *keys: Kind) -> Judgement:
     if container.base == "tuple" and type(at) is int and 0 <= at < len(container.parts):
         return container.parts[at], True
     is_one_item = len(keys) == 1 and _is_number(keys[0])
-    return _item(container) if is_one_item else ANY, False
+    if not is_one_item:
+        return ANY, False
+    rows = container.shape[0] or 0 if container.shape else 0
+    is_inside = 0 <= at < rows if type(at) is int else 0 < keys[0].below <= rows
+    return _item(container), is_inside
 
 
 def _unpack(tree: Apply, count: Kind, value: Kind) -> Judgement:
@@ -222,7 +266,9 @@ _RULES: dict[str, Callable[..., Judgement]] = {
     **dict.fromkeys(("Add", "Sub", "Mult", "Div", "FloorDiv", "Mod"), _arithmetic),
     **dict.fromkeys(functions.COMPARISONS, _comparison),
     **dict.fromkeys(("text", "str"), _always(STR)),
-    **dict.fromkeys(("Is", "IsNot", "make_error", "is_error"), _always(ANY)),
+    **dict.fromkeys(("Is", "IsNot", "is_error"), _always(BOOL)),
+    "Not": lambda _, value: (BOOL, _has_truth(value)),
+    "make_error": _always(ANY),
     "make_list": _always(LIST),
     "range": _always(Kind("range"), False),
     "make_tuple": lambda _, *parts: (Kind("tuple", parts=parts), True),
@@ -231,7 +277,7 @@ _RULES: dict[str, Callable[..., Judgement]] = {
     "len": lambda _, value: (INT, value.base in ("list", "tuple") or bool(value.shape)),
     "int": lambda _, value: (INT, _is_number(value) and "int" in value.base),
     "float": lambda _, value: (FLOAT, _is_number(value)),
-    "USub": lambda _, value: (value, True) if _is_number(value) else (ANY, False),
+    "USub": lambda _, value: (value._replace(below=0), True) if _is_number(value) else (ANY, False),
     "scalar": lambda tree, value, _: (ANY, _fits(value, _constant(tree.arguments[1]), ())),
     "index": _index,
     "unpack": _unpack,

@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 
+from queuedemo.analysis.erasure import Keep
+
 GAP = "..."
 
 
@@ -13,6 +15,7 @@ class Pattern:
         self.lines = lines
         self.by_value = by_value  # whether 6 matches 6.0
         self.start: Hashable = self._past_gaps({0})
+        self.needs = Keep.WORDS if all(as_number(line) is None for line in lines) else Keep.PRINTS
 
     def _past_gaps(self, places: set[int]) -> frozenset[int]:
         for place in sorted(places):
@@ -57,6 +60,7 @@ class Transcript:
 
     def __init__(self) -> None:
         self.start: Hashable = 0
+        self.needs = Keep.PRINTS
         self.positions: dict[tuple[Hashable, str], int] = {}
 
     def advance(self, position: Hashable, line: str) -> Hashable:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple, Protocol
 
 from queuedemo.analysis.chance import Chance
-from queuedemo.analysis.erasure import Erasure
+from queuedemo.analysis.erasure import Erasure, Keep
 from queuedemo.analysis.independence import Independence
 from queuedemo.analysis.keys import Crowd, Keys
 from queuedemo.analysis.room import Room
@@ -30,6 +30,7 @@ class Reader(Protocol):
     """Follows the output. Its position is part of the state."""
 
     start: Hashable
+    needs: Keep
 
     def advance(self, position: Hashable, line: str) -> Hashable: ...
 
@@ -86,9 +87,8 @@ class Space:
     ) -> None:
         """With `slow`, a sleep can end while other threads still have work to do."""
         if not isinstance(program, Erasure):
-            program = Erasure(
-                program, keep_prints=reader is not None, keep_all=not reductions.erase
-            )
+            keep = reader.needs if reader else Keep.NOTHING
+            program = Erasure(program, keep if reductions.erase else Keep.ALL)
         self.erasure = program
         self.room = Room(program.program) if reductions.room else None
         self.keys = Keys(program, reductions.merge, self.room)

@@ -68,9 +68,9 @@ def _outcomes(chosen: options.Chosen, max_states: int, as_json: bool) -> bool:
     was_interrupted = verdict.interrupted or slow.interrupted
 
     def find_outputs() -> explore.Outputs:
-        return (
-            explore.Outputs([], False, False) if was_interrupted else explore.find_outputs(program)
-        )
+        if was_interrupted:
+            return explore.Outputs([], more=False, complete=False)
+        return explore.find_outputs(program, exhaustive=not verdict.cut_short)
 
     if not as_json:
         from queuedemo.view import verdicts

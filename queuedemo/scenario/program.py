@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from queuedemo.scenario.mistakes import Place
 from queuedemo.scenario.model import QueueSpec, RunnerSpec, Scenario
-from queuedemo.scenario.operations import Operation, Touch
-from queuedemo.scenario.trees import Const, Local, Tree, evaluator, together
+from queuedemo.scenario.operations import Operation
+from queuedemo.scenario.trees import Const, Tree, evaluator, together
 
 MAIN = 0  # the number of the main thread, of its group and of its routine
 INDEX_SLOT = 0  # the local that holds `thread_index`
@@ -141,21 +141,9 @@ class Program(NamedTuple):
             return (instruction.target,)
         return (pc + 1,) if instruction.target == NOWHERE else (pc + 1, instruction.target)
 
-    def tests_stop_flag(self, pc: int) -> bool:
-        """Whether `pc` branches on what `coord.should_stop()` has just returned."""
-        call, branch = self.code[pc - 1], self.code[pc]
-        if not (isinstance(call, Call) and isinstance(branch, Branch)):
-            return False
-        condition = branch.trees[0]
-        is_result = isinstance(condition, Local) and condition.slot == call.slot
-        return is_result and call.op.touch is Touch.SEE_STOP
-
     def routine_of(self, thread: int) -> Routine:
         return self.routines[self.threads[thread].routine]
 
     def calls(self, pcs: range | None = None) -> list[Call]:
         code = self.code if pcs is None else self.code[pcs.start : pcs.stop]
         return [instruction for instruction in code if isinstance(instruction, Call)]
-
-    def queue_number(self, name: str) -> int:
-        return [queue.name for queue in self.queues].index(name)

@@ -35,6 +35,7 @@ from queuedemo.view.thread_pane import thread_pane
 from queuedemo.view.words import brief
 
 SMALLEST = 40, 12
+_MOST_EARLIER = 12
 _TURN_MARKS = {ERROR: ("✗", RED), STOP: ("◆", RED), BLOCK: ("■", ORANGE), PRINT: ("●", GREEN)}
 
 
@@ -99,7 +100,17 @@ class Painter:
         )
         message = message[: max(2, room - 4)]
         panes = self._panes(moment, width, room - len(message), overlay.picked)
-        return [line.fit(width) for line in top + exactly(panes + message, room) + bottom]
+        spare = room - len(panes) - len(message)
+        earlier = self._earlier_steps(step, spare) if overlay.progress else []
+        body = exactly(panes + earlier + message, room)
+        return [line.fit(width) for line in top + body + bottom]
+
+    def _earlier_steps(self, step: int, rows: int) -> list[Line]:
+        """What a tall screen has room for: the sentences before this step's."""
+        rows = max(0, min(rows, _MOST_EARLIER))
+        steps = range(max(1, step - rows), step)
+        lines = [Line(f" {narrate(self.timeline.moment(at))}", FAINT) for at in steps]
+        return [Line()] * (rows - len(lines)) + lines
 
     def _title(self, step: int, width: int, mode: str) -> Line:
         scenario, run = self.program.scenario, self.timeline.run
@@ -190,10 +201,9 @@ class Painter:
             ("time", 1),
             ("threads", 8),
             ("each_queue", FLAT if queues > 1 else BOXED),
-            ("code", 0 if is_end else 5),
+            ("code", 0 if is_end else 4),
             ("threads", 4),
             ("time", 0),
-            ("code", 4),
             ("queues", 3),
             ("threads", 3),
             ("code", 0),
@@ -213,7 +223,7 @@ class Painter:
         more_threads = min(spare, threads - layout.threads)
         code = layout.code and layout.code + min(
             spare - more_threads,
-            max(0, max(self.code_height + self.others_height, 14) - layout.code),
+            max(0, max(self.code_height + self.others_height, 12) - layout.code),
         )
         return layout._replace(threads=layout.threads + more_threads, code=code)
 

@@ -105,7 +105,7 @@ def _flat(moment: Moment, number: int, width: int, name_width: int) -> Line:
     if queue.waiting:
         right.add(f" ■ {names_of(moment.state, queue.waiting)}", ORANGE)
     right = right.cut(width // 3)
-    slots = _slots(moment, number, width - left.width - right.width, 1)
+    slots = _slots(moment, number, width - left.width - right.width, 3)
     return spread(left.join(_row(queue, slots)), right, width)
 
 

@@ -7,7 +7,7 @@ from queuedemo.analysis.timeline import Moment, Timeline
 from queuedemo.analysis.waits import detail_of, status_of
 from queuedemo.engine.state import BLOCKED, DONE, FAILED, NEW, READY, SLEEPING
 from queuedemo.scenario.operations import Touch
-from queuedemo.scenario.program import NOWHERE, Group, Program
+from queuedemo.scenario.program import MAIN, NOWHERE, Program
 from queuedemo.scenario.schedule import CLOCK
 from queuedemo.view.lines import (
     BLUE,
@@ -64,27 +64,19 @@ def thread_pane(
     if len(runners) == 1 and (len(runners[0].ops) > 1 or runners[0].threads_per_op > 1):
         ops = len(runners[0].ops)
         title.add(f"  {ops} op{'s' * (ops > 1)} × {runners[0].threads_per_op}")
-    return box(title, body + [Line()] * (rows - len(body)), width, Line(label), pane.legend())
+    return box(title, body, width, Line(label), pane.legend())
 
 
-def _arrange(program: Program, rows: int, focus: int | None) -> list[Sequence[int]]:
-    """The threads of each row. Where rows are short the largest groups fold, and the thread in
-    focus keeps a row of its own."""
-    if len(program.threads) <= rows:
-        return [[who] for who in range(len(program.threads))]
-    folded: list[Group] = []
-    for group in sorted(program.groups, key=lambda group: -len(group.members)):
-        if len(program.threads) - sum(len(each.members) - 1 for each in folded) >= rows:
-            folded.append(group)
-    arranged: list[Sequence[int]] = []
-    for group in program.groups:
-        arranged += [group.members] if group in folded else [[who] for who in group.members]
-    if len(arranged) >= rows:
-        keep = max(0, rows - 2)
-        arranged[keep:] = [range(arranged[keep][0], len(program.threads))]
-    if focus is not None and focus != CLOCK and not any(list(row) == [focus] for row in arranged):
-        arranged.append([focus])
-    return arranged[:rows]
+def _arrange(program: Program, rows: int, focus: int | None) -> list[list[int]]:
+    """The threads of each row. Where rows are short, the last one holds all the rest."""
+    everyone = range(len(program.threads))
+    if len(everyone) <= rows:
+        return [[who] for who in everyone]
+    by_interest = sorted(
+        everyone,
+        key=lambda who: (who not in (MAIN, focus), program.routine_of(who).role == "closer"),
+    )
+    return [*([who] for who in sorted(by_interest[: rows - 1])), sorted(by_interest[rows - 1 :])]
 
 
 class _Pane:
@@ -93,10 +85,12 @@ class _Pane:
         self.state, self.program = moment.state, timeline.program
         self.is_numbered = len(self.program.threads) <= 10
         longest = max(width_of(thread.name) for thread in self.program.threads)
-        name_width = min(longest + 2 * (not self.is_numbered), width // 4)
+        name_width = min(max(longest, 6 if self.is_numbered else 9), width // 4)
         self.name_end = 2 + 2 * self.is_numbered + name_width + 1
         self.status_end = self.name_end + 11
-        self.detail_end = self.status_end + min(44, max(25, (width - self.status_end) * 3 // 5 - 2))
+        self.detail_end = self.status_end + min(
+            44, max(min(25, width // 3), (width - self.status_end) * 3 // 5 - 2)
+        )
         lane_width = max(0, width - self.detail_end)
         self.steps = range(max(1, moment.step - lane_width + 1), moment.step + 1)
         self.marks: dict[str, str] = {}
@@ -120,9 +114,7 @@ class _Pane:
         return line.add(detail_of(self.state, who), PLAIN if status is READY else style)
 
     def _many(self, members: Sequence[int]) -> Line:
-        first, last = (self.program.threads[members[at]].group for at in (0, -1))
-        name = self.program.groups[first].name if first == last else "others"
-        line = Line(f"  {name} ×{len(members)}").fit(self.name_end - 1).add(" ")
+        line = Line(f"  +{len(members)} more", FAINT).fit(self.name_end - 1).add(" ")
         counts = Counter(status_of(self.state, who) for who in members)
         for status, (symbol, style) in _LOOKS.items():
             if counts[status]:

@@ -16,7 +16,10 @@ def time_lines(timeline: Timeline, step: int, width: int) -> list[Line]:
     reading = timeline.meter.reading(step)
     if reading is None:
         return []
-    head = Line(f"{reading.items_per_second:,.1f} items/s" if reading.items else "no items", BOLD)
+    head = Line(
+        f"{reading.items_per_second:,.1f} items/s" if reading.items else "main dequeued nothing",
+        BOLD,
+    )
     head.add(f" in {seconds(reading.totals.now)}")
     if reading.items and (bottleneck := reading.bottleneck()):
         head.add("   bottleneck: ", FAINT).add(bottleneck, BOLD)
