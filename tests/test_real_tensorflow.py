@@ -203,9 +203,12 @@ def run_script(path, seconds):
     except subprocess.TimeoutExpired as late:
         return "hang", text_of(late.stdout), text_of(late.stderr)
     log = text_of(done.stderr)
-    if done.returncode not in (0, 1):
+    # TensorFlow 2 can abort when Python, already exiting, ends a daemon thread that is inside it.
+    aborted_at_exit = log.endswith("FATAL: exception not rethrown\n")
+    if done.returncode not in (0, 1) and not aborted_at_exit:
         return f"crash {done.returncode}", text_of(done.stdout), log
-    anyone_died = done.returncode == 1 or "Exception in thread" in log
+    main_died = "Traceback" in log if aborted_at_exit else done.returncode == 1
+    anyone_died = main_died or "Exception in thread" in log
     return "error" if anyone_died else "clean", text_of(done.stdout), log
 
 
