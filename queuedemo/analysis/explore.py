@@ -191,7 +191,8 @@ def _sample_outputs(program: Program) -> dict[tuple[str, ...], Output]:
     found: dict[tuple[str, ...], Output] = {}
     steps_left = _OUTPUT_SEED_STEPS
     for seed in range(_OUTPUT_SEEDS):
-        if steps_left <= 0 or len(found) > MOST_OUTPUTS:
+        is_narrow = seed >= 3 and len(found) <= 1  # a rare race is the search's job
+        if steps_left <= 0 or len(found) > MOST_OUTPUTS or is_narrow:
             break
         run = Run(program, seed=seed, max_steps=steps_left).finish()
         steps_left -= run.steps

@@ -8,18 +8,17 @@ What the others can do is read off their code, leaving out what cannot happen ye
 cannot get past `wait_for_stop` if only the thread that stands still can ask for a stop.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from queuedemo.analysis.erasure import Erasure, Keep
 from queuedemo.engine.queues import construction_error
-from queuedemo.engine.state import ENDED, FINISHED, SLEEPING, STARTED, WAITS, Event, State
+from queuedemo.engine.state import ALIVE, ENDED, FINISHED, SLEEPING, STARTED, WAITS, Event, State
 from queuedemo.scenario.operations import Touch
-from queuedemo.scenario.program import MAIN, NOWHERE, Branch, Call
+from queuedemo.scenario.program import MAIN, NOWHERE, Branch, Call, End
 from queuedemo.scenario.schedule import CLOCK
 from queuedemo.scenario.trees import Const, Local
 
-Place = tuple[int, str, bool]  # a live thread's pc, status and daemon flag
 Use = tuple[Touch, int]  # what is done, and to which queue, variable or runner op
 
 _QUEUE_USES = (Touch.PUT, Touch.TAKE, Touch.SIZE, Touch.IS_CLOSED, Touch.CLOSE)
@@ -68,44 +67,43 @@ class Independence:
             if call.links and call.subject in erasure.queues:
                 self.links.setdefault(call.subject, set()).update(call.links)
         self.futures: dict[Hashable, set[Use]] = {}
-        self.plans: dict[Hashable, dict[int, Safety]] = {}
+        self.last_calls: dict[int, bool] = {}
+        self.known: dict[Hashable, dict[int, Safety | None]] = {}  # by situation, then by pc
 
-    def safe_moves(self, state: State, places: int, moves: list[int]) -> list[tuple[int, Safety]]:
+    def safe_moves(
+        self, state: State, places: int, moves: list[int]
+    ) -> Iterator[tuple[int, Safety]]:
         """`places` is a number that is equal for states whose threads stand at the same places."""
         closed = tuple([queue.closed_by is not None for queue in state.queues])
         facts = state.coordinator.stopped_by is not None, state.session_open, closed
-        situation = places, facts, *state.joins.values()
-        if (plan := self.plans.get(situation)) is None:
-            plan = self.plans[situation] = self._plan(state, Facts(*facts))
-        safe = []
+        known = self.known.setdefault((places, facts, *state.joins.values()), {})
         for move in moves:
-            safety = _waking(state) if move == CLOCK else plan.get(state.threads[move].pc)
+            if move == CLOCK:
+                safety = _waking(state)
+            elif (pc := state.threads[move].pc) in known:
+                safety = known[pc]
+            else:
+                safety = known[pc] = self._safety(state, move, Facts(*facts))
             if safety is not None:
-                safe.append((move, safety))
-        return safe
+                yield move, safety
 
-    def _plan(self, state: State, facts: Facts) -> dict[int, Safety]:
-        """The safe steps, by pc."""
-        places: dict[Place, list[int]] = {}
-        for who, thread in enumerate(state.threads):
-            if state.is_alive(who):
-                places.setdefault((thread.pc, thread.status, thread.daemon), []).append(who)
-        daemons = any(daemon for _, _, daemon in places) and not self._all_are_joined(state)
-        plan = {}
-        for pc, who in {state.threads[who].pc: who for who in state.ready}.items():
-            call, group = self.program.call_at(pc), self.program.threads[who].group
-            if not self._may_go_alone(call, who, state.threads[who].daemon):
-                continue
-            others = frozenset(place for place, there in places.items() if there != [who])
-            is_awaited = who != MAIN and all(group in groups for groups in state.joins.values())
-            future = self._future(others, group if is_awaited else NOWHERE, facts)
-            if future.isdisjoint(self._clashes(call, facts)):
-                if (Touch.START, 0) in future or call.op.touch is Touch.START:
-                    plan[pc] = Safety(True, frozenset(range(len(self.program.groups))))
-                else:
-                    watched = (runner for touch, runner in future if touch is Touch.WHO_IS_LEFT)
-                    plan[pc] = Safety(daemons, frozenset(watched))
-        return plan
+    def _safety(self, state: State, who: int, facts: Facts) -> Safety | None:
+        me, group = state.threads[who], self.program.threads[who].group
+        call = self.program.call_at(me.pc)
+        if not self._may_go_alone(call, who, me.daemon):
+            return None
+        others = [thread for thread in state.threads if thread.status in ALIVE and thread is not me]
+        awake = frozenset(other.pc for other in others if self.slow or other.status is not SLEEPING)
+        is_awaited = who != MAIN and all(group in groups for groups in state.joins.values())
+        future = self._future(awake, group if is_awaited else NOWHERE, facts)
+        if not future.isdisjoint(self._clashes(call, facts)):
+            return None
+        if (Touch.START, 0) in future or call.op.touch is Touch.START:
+            return Safety(True, frozenset(range(len(self.program.groups))))
+        daemons = any(thread.daemon for thread in (me, *others)) and not self._all_are_joined(state)
+        return Safety(
+            daemons, frozenset(runner for touch, runner in future if touch is Touch.WHO_IS_LEFT)
+        )
 
     def _all_are_joined(self, state: State) -> bool:
         """Main is at coord.join(), so the process cannot exit before every thread has ended."""
@@ -152,18 +150,19 @@ class Independence:
             touches = (Touch.PRINT,)
         return clashes + [(other, subject) for other in touches]
 
-    def _future(self, places: frozenset[Place], awaited: int, facts: Facts) -> set[Use]:
-        """All that threads at `places` may do while one of the group `awaited` stands still."""
-        key = places, awaited, facts
+    def _future(self, pcs: frozenset[int], awaited: int, facts: Facts) -> set[Use]:
+        """All that threads at `pcs` may do while one of the group `awaited` stands still."""
+        key = pcs, awaited, facts
         if key not in self.futures:
             uses: set[Use] = set()
-            starts = [pc for pc, status, _ in places if self.slow or status is not SLEEPING]
-            while (found := self._walk(starts, awaited, facts, uses)) != uses:
+            while (found := self._walk(pcs, awaited, facts, uses)) != uses:
                 uses = found  # each thing found may open the way to more
             self.futures[key] = uses
         return self.futures[key]
 
-    def _walk(self, starts: list[int], awaited: int, facts: Facts, known: set[Use]) -> set[Use]:
+    def _walk(
+        self, starts: frozenset[int], awaited: int, facts: Facts, known: set[Use]
+    ) -> set[Use]:
         program, uses = self.program, set(known)
         may_stop = facts.stopped or (Touch.ASK_STOP, 0) in known
         pending, seen = list(starts), {NOWHERE}
@@ -244,11 +243,28 @@ class Independence:
             return is_watched or (safety.daemons and is_seen_at_exit)
         if event.kind is WAITS:
             call = self.program.call_at(event.thread.pc)
-            if call.op.touch is Touch.SLEEP or role == "closer":
-                return False
+            if call.op.touch is Touch.SLEEP or _has_timeout(call):
+                return _has_timeout(call)
             # A thread that waits early wakes early, and may then end before it otherwise could.
-            return safety.daemons or is_watched or _has_timeout(call)
+            is_join = call.op.touch in (Touch.JOIN, Touch.JOIN_ALL)
+            return (safety.daemons or is_watched) and (
+                is_join or self._may_end_after(event.thread.pc)
+            )
         return event.kind is STARTED
+
+    def _may_end_after(self, pc: int) -> bool:
+        """Whether a thread can get from this call to its end without another step."""
+        if pc not in self.last_calls:
+            pending, seen, ends = [pc + 1], set[int](), False
+            while pending and not ends:
+                ends = (at := pending.pop()) == NOWHERE or isinstance(self.program.code[at], End)
+                if not ends and at not in seen:
+                    seen.add(at)
+                    instruction = self.program.code[at]
+                    pending += () if isinstance(instruction, Call) else self.program.after(at)
+                    pending += [instruction.handler] * any(self.erasure.risks[at])
+            self.last_calls[pc] = ends
+        return self.last_calls[pc]
 
 
 def _waking(state: State) -> Safety | None:

@@ -8,7 +8,7 @@ from queuedemo.analysis.erasure import Erasure, Keep
 from queuedemo.analysis.independence import Independence
 from queuedemo.analysis.keys import Crowd, Keys
 from queuedemo.analysis.room import Room
-from queuedemo.engine.state import PRINTED, SLEEPING, State
+from queuedemo.engine.state import PRINTED, SLEEPING, Event, State
 from queuedemo.engine.step import step
 from queuedemo.scenario.operations import Touch
 from queuedemo.scenario.program import Program
@@ -153,12 +153,26 @@ class Space:
         if state.limit:
             raise CutShort(state.limit)
         child = Node(state, node, move, chance.draws)
+        self._read(child, events)
+        return self._named(child)
+
+    def replay(self, node: Node, pick: Callable[[State], int | None]) -> Node | None:
+        """Make the moves that `pick` gives, naming only the last state. None if one draws."""
+        end = Node(node.state.copy(), node, CLOCK, ())
+        while (move := pick(end.state)) is not None:
+            self.steps += 1
+            self.chance.begin(end.state.threads[move].pc, [])
+            self._read(end, step(end.state, move, self.chance.draw))
+            if self.chance.draws or end.state.limit:
+                return None
+        return self._named(end)
+
+    def _read(self, node: Node, events: list[Event]) -> None:
         for event in events:
             if event.kind is PRINTED:
-                child.printed = True
+                node.printed = True
                 if self.reader:
-                    child.position = self.reader.advance(child.position, event.value)
-        return self._named(child)
+                    node.position = self.reader.advance(node.position, event.value)
 
     def _named(self, node: Node) -> Node:
         node.crowd, node.key = self.keys.of(node.state)

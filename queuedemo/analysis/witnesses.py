@@ -5,20 +5,21 @@ Each change is tried on the engine, and kept only if it arrives where the origin
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby, takewhile
 
-from queuedemo.analysis.space import CutShort, Node, Space
+from queuedemo.analysis.space import Node, Space
+from queuedemo.engine.state import State
 from queuedemo.engine.step import can_move
 from queuedemo.scenario.schedule import CLOCK, Schedule
 
-_EFFORT = 4000  # steps to spend on trying small changes
+_EFFORT = 8000  # steps to spend on trying small changes
 
 
 def tidy_schedule(space: Space, end: Node) -> Schedule:
     space.on_progress = None  # the search is over, and so are its limits
     root, *nodes = end.path()
     last, schedule = root, list[int]()
-    effort_ends = space.steps + _EFFORT + 2 * len(nodes)
+    effort_ends = space.steps + _EFFORT + len(nodes)
     # Steps stay on their own side of every clock move and draw, so that those mean the same.
     for is_fixed, group in groupby(nodes, key=lambda node: node.move == CLOCK or bool(node.draws)):
         stretch = list(group)
@@ -30,23 +31,21 @@ def tidy_schedule(space: Space, end: Node) -> Schedule:
 
 def _tidy(space: Space, start: Node, moves: list[int], end: Node, effort_ends: int) -> list[int]:
     def arrives(candidate: list[int]) -> bool:
-        node = start
-        for move in candidate:
-            if not can_move(node.state, move) or (node := space.follow(node, move)).draws:
-                return False
-            node.parent = None
-        return _same(node, end)
+        left = candidate[::-1]
+        last = space.replay(
+            start, lambda state: left.pop() if left and can_move(state, left[-1]) else None
+        )
+        return not left and last is not None and _same(last, end)
 
-    try:
-        if _switches(moves) > 1 and arrives(longest := _longest_bursts(space, start, moves)):
+    if _switches(moves) > 1:
+        longest, last = _longest_bursts(space, start, moves)
+        if last and _same(last, end):
             moves = min(moves, longest, key=_switches)
-        while space.steps < effort_ends:
-            candidates = (change for change in _small_changes(moves) if space.steps < effort_ends)
-            if (better := next(filter(arrives, candidates), None)) is None:
-                break
-            moves = better
-    except CutShort:
-        pass
+    while space.steps < effort_ends and _switches(moves):
+        candidates = takewhile(lambda _: space.steps < effort_ends, _small_changes(moves))
+        if (better := next(filter(arrives, candidates), None)) is None:
+            break
+        moves = better
     return moves
 
 
@@ -73,16 +72,18 @@ def _switches(moves: list[int]) -> int:
     return sum(1 for _ in groupby(moves)) - 1
 
 
-def _longest_bursts(space: Space, node: Node, moves: list[int]) -> list[int]:
+def _longest_bursts(space: Space, start: Node, moves: list[int]) -> tuple[list[int], Node | None]:
     """Give each thread the same number of steps, but let it run until it has to stop."""
     left, result = Counter(moves), list[int]()
-    while able := [who for who in left if left[who] and can_move(node.state, who)]:
-        move = result[-1] if result and result[-1] in able else able[0]
-        node = space.follow(node, move)
-        node.parent = None
-        left[move] -= 1
-        result.append(move)
-    return result
+
+    def pick(state: State) -> int | None:
+        able = (who for who in chain(result[-1:], left) if left[who] and can_move(state, who))
+        if (move := next(able, None)) is not None:
+            left[move] -= 1
+            result.append(move)
+        return move
+
+    return result, space.replay(start, pick)
 
 
 def _small_changes(moves: list[int]) -> Iterator[list[int]]:

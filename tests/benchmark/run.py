@@ -39,7 +39,7 @@ def runner(items):
 
 def queuedemo(words, **patience):
     cost = best(f"{QUEUEDEMO} {words}", **patience)
-    assert cost.status in (0, 1) or cost.cpu == float("inf"), cost.output
+    assert cost.status == 0 or cost.cpu == float("inf"), cost.output
     return cost
 
 
@@ -198,6 +198,7 @@ def keys():
         ("back", "h" * 300),
         ("previous event", "p" * 40),
         ("forward", "l" * 40),
+        ("branch", "0123" * 5),
     ):
         delays = [press(key) for key in sequence]
         row(name, f"{statistics.median(delays):.0f}", f"{max(delays):.0f}")
@@ -214,7 +215,7 @@ if __name__ == "__main__":
         os.chdir(folder)
         # Bytecode is cached, as it is after an install. Long schedules are saved here too.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["XDG_CONFIG_HOME"] = folder
+        os.environ["XDG_CONFIG_HOME"] = str(Path(folder, "config"))
         once(f"{QUEUEDEMO} run fifo-basic")
         for name in sys.argv[1:] or parts:
             parts[name]()
