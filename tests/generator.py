@@ -3,7 +3,6 @@
 import random
 
 import yaml
-
 from support import compiled
 
 
@@ -97,10 +96,11 @@ class _Writer:
             runners["qr"] = runner | ({"epochs": 2} if rng.random() < 0.4 else {})
             main.insert(rng.randint(1, len(main)), rng.choice(_STARTS))
         main += self.lines(2, 3)
+        main += ["qr.create_threads()", "q.dequeue()"] * bool(runners and rng.random() < 0.15)
         main += rng.choice([[], [], *([f"{name}.join()"] for name in names), *_ENDINGS])
         return {
             "queues": {name: self.queue() for name in self.queues},
-            "variables": {"v": 0, "w": 0.0},
+            "variables": {"v": {"value": 0, "resource": rng.random() < 0.3}, "w": 0.0},
             "threads": threads,
             "runners": runners,
             "coordinator": rng.random() < 0.5,

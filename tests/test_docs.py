@@ -61,7 +61,9 @@ def test_links_lead_somewhere(page):
         link.partition("#") for link in re.findall(r"\]\(([^):]+)\)", text_of(page))
     ):
         headings = re.findall(r"(?m)^#+ (.*)", text_of(page.parent / (target or page.name)))
-        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+        assert not anchor or anchor in [
+            re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+        ]
 
 
 def test_ci_calls_the_readmes_test_command():

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 from support import compiled
 
-from queuedemo.analysis.explore import find_outcomes, find_outputs
-from queuedemo.analysis.goals import find_prints
+from queuedemo.analysis.explore import find_outcomes
+from queuedemo.analysis.outputs import find_outputs
+from queuedemo.analysis.prints import find_prints
 from queuedemo.analysis.run import Run
 from queuedemo.scenario.library import load
 
@@ -163,3 +164,9 @@ def test_forgetting_the_room_in_a_queue_invents_no_outcome(capacity, outcome):
     text = f"queues: {{q: {{capacity: {capacity}}}}}\nmain: 'for i in range(50): q.enqueue(1)'"
     verdict = find_outcomes(compiled(text))
     assert (list(verdict.outcomes), verdict.cut_short) == ([outcome], "")
+
+
+def test_a_search_that_is_cut_short_still_reports_what_seeded_runs_meet(cli):
+    Path("s.yaml").write_text("main: assert int(random() * 10) != 0 and int(random() * 10) != 9")
+    found = explored(cli, "s.yaml")
+    assert (found["complete"], set(found["outcomes"])) == (False, {"clean", "error"})

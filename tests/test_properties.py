@@ -4,17 +4,13 @@ import random
 from collections import Counter
 
 import pytest
-from generator import generated
+from generator import generated, scenario_text
 from support import compiled, deaths, ran
 
 from queuedemo.analysis.endings import explain
-from queuedemo.analysis.explore import (
-    ALL_REDUCTIONS,
-    find_outcomes,
-    find_outputs,
-    if_threads_are_slow,
-)
-from queuedemo.analysis.goals import find_prints
+from queuedemo.analysis.explore import ALL_REDUCTIONS, find_outcomes, if_threads_are_slow
+from queuedemo.analysis.outputs import find_outputs
+from queuedemo.analysis.prints import find_prints
 from queuedemo.analysis.run import Run
 from queuedemo.analysis.space import Reductions
 from queuedemo.engine.state import FINISHED
@@ -57,6 +53,14 @@ def test_the_search_agrees_with_itself_and_with_runs(seed):
         assert {run.outcome for run in runs} <= verdict.outcomes.keys()
         for outcome, witness in if_threads_are_slow(program, verdict, STATES).outcomes.items():
             assert Run(program, witness).finish().outcome == outcome
+
+
+@pytest.mark.parametrize("seed", [seed for seed in SEEDS if "sleep" in scenario_text(seed)])
+def test_the_reductions_keep_what_slow_threads_can_do(seed):
+    program = generated(seed)
+    plain = find_outcomes(program, STATES, slow=True, reductions=NONE)
+    reduced = find_outcomes(program, STATES, slow=True)
+    assert plain.cut_short or reduced.cut_short or plain.outcomes.keys() == reduced.outcomes.keys()
 
 
 def test_most_generated_scenarios_are_searched_whole_and_all_outcomes_occur():

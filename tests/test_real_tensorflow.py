@@ -13,7 +13,8 @@ from pathlib import Path
 import pytest
 from support import compiled
 
-from queuedemo.analysis.explore import find_outcomes, find_outputs, if_threads_are_slow
+from queuedemo.analysis.explore import find_outcomes, if_threads_are_slow
+from queuedemo.analysis.outputs import find_outputs
 from queuedemo.analysis.run import Run
 from queuedemo.scenario.library import lesson_names, load
 from queuedemo.scenario.mistakes import BadInput

@@ -5,12 +5,12 @@ With a stored schedule that one run must. Without one, every interleaving must.
 
 from typing import NamedTuple
 
-from queuedemo.analysis.explore import MAX_STATES, Fate, Search, find_outcomes
+from queuedemo.analysis.explore import MAX_STATES, Fate, fate_of, find_outcomes
 from queuedemo.analysis.patterns import Pattern
 from queuedemo.analysis.run import Run, own_schedule
+from queuedemo.analysis.search import Search
 from queuedemo.analysis.space import Space
 from queuedemo.analysis.witnesses import tidy_schedule
-from queuedemo.engine.state import State
 from queuedemo.scenario.model import Expectation
 from queuedemo.scenario.program import Program
 from queuedemo.scenario.schedule import Schedule
@@ -30,8 +30,8 @@ def mismatch(expect: Expectation, run: Run) -> str:
     """How a finished run differs from what was expected, if it does."""
     if expect.outcomes and run.outcome not in expect.outcomes:
         return f"expected {' or '.join(expect.outcomes)}, got {run.outcome}"
-    if _wrong_errors(expect, _errors(run.state)):
-        return f"expected errors {_listed(expect.errors or ())}, got {_listed(_errors(run.state))}"
+    if _wrong_errors(expect, errors := fate_of(run.outcome, run.state).errors):
+        return f"expected errors {_listed(expect.errors or ())}, got {_listed(errors)}"
     if expect.printed is not None:
         pattern = Pattern(expect.printed)
         position = pattern.start
@@ -47,10 +47,6 @@ def mismatch(expect: Expectation, run: Run) -> str:
         if not pattern.accepts(position):
             return f"the output ends without `{expect.printed[pattern.matched(position)]}`"
     return ""
-
-
-def _errors(state: State) -> frozenset[str]:
-    return frozenset(error.name for _, error in state.deaths)
 
 
 def _wrong_errors(expect: Expectation, found: frozenset[str]) -> bool:

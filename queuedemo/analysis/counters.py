@@ -111,7 +111,7 @@ def has_passed(state: State, variable: int, wanted: list[float]) -> bool:
 
 
 def _copies(state: State) -> Iterator[float | None]:
-    values: list[Value] = [queue.store.first(queue.size) for queue in state.queues]
+    values: list[Value] = [[queue.store.first(queue.size), queue.puts] for queue in state.queues]
     values += [
         [thread.locals, thread.arguments] for thread in state.threads if thread.status in ALIVE
     ]

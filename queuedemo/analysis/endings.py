@@ -2,10 +2,14 @@
 
 from typing import NamedTuple
 
-from queuedemo.analysis.causes import Cause, Detective, where
+from queuedemo.analysis.causes import Cause, blame, cause
+from queuedemo.analysis.detective import Detective, is_out_of_grace
+from queuedemo.analysis.phrases import names_of, plural
 from queuedemo.analysis.run import Run
-from queuedemo.analysis.waits import names_of, obstacle, plural
-from queuedemo.engine.state import CREATED, FAILED, NEW, State
+from queuedemo.analysis.waits import action, obstacle
+from queuedemo.engine.queues import Queue, construction_error
+from queuedemo.engine.session import closed_session_error
+from queuedemo.engine.state import BLOCKED, CREATED, FAILED, NEW, NOTED, State
 from queuedemo.scenario.errors import (
     CancelledError,
     DeadlineExceededError,
@@ -34,7 +38,7 @@ def explain(run: Run) -> Explanation:
         # Main's error is the one that a user meets, and its cause leads back to any other.
         who, error = min(state.deaths, key=lambda death: death[0] != MAIN)
         return Explanation(
-            f"The program exits, but {died} died.", errors, cause=_why_died(state, who, error)
+            f"The program exits, but {died} died.", errors, cause=_why_died(run, who, error)
         )
     if run.outcome == "clean":
         return _clean(state)
@@ -46,8 +50,8 @@ def explain(run: Run) -> Explanation:
             else ""
         )
         return Explanation(f"The run was stopped: {run.stopped}.", errors, note)
-    cause = Detective(state, run.moving).root_cause(_holding_up(state))
-    return Explanation("The program prints for ever.", errors, cause=cause)
+    root = Detective(state, run.moving).root_cause(list(state.holding_up()))
+    return Explanation("The program prints for ever.", errors, cause=root)
 
 
 def _report(state: State, who: int, error: Error) -> str:
@@ -58,16 +62,9 @@ def _report(state: State, who: int, error: Error) -> str:
     )
 
 
-def _holding_up(state: State) -> list[int]:
-    """The threads that keep the process alive, main first."""
-    return [
-        who for who, thread in enumerate(state.threads) if state.is_alive(who) and not thread.daemon
-    ]
-
-
 def _hang(detective: Detective, errors: list[str]) -> Explanation:
     state = detective.state
-    stuck = _holding_up(state)
+    stuck = list(state.holding_up())
     if state.is_alive(MAIN):
         situation, stuck = "main can never finish:", [MAIN]
         listed = [who for who in range(len(state.threads)) if state.is_alive(who)]
@@ -88,7 +85,7 @@ def _hang(detective: Detective, errors: list[str]) -> Explanation:
 def _fate(detective: Detective, who: int) -> str:
     calls = detective.calls_of(who)
     if detective.is_looping(who):
-        texts = list(dict.fromkeys(call.text for call in calls))
+        texts = list(dict.fromkeys(map(action, calls)))
         return f"repeating {', '.join(texts[:3])} for ever"
     never = {Touch.PUT: ", and nobody dequeues", Touch.TAKE: ", and nothing more will come"}
     reason = obstacle(detective.state, who) + never.get(calls[0].op.touch, "")
@@ -105,90 +102,68 @@ def _clean(state: State) -> Explanation:
     elif len(started) == 2:
         headline = f"The program exits: main and {state.name(started[1])} have both ended."
     elif len(started) > 2:
-        headline = f"The program exits: main and {plural(len(started) - 1, 'other thread')} have all ended."
+        headline = f"The program exits: main and {len(started) - 1} other threads have all ended."
     else:
         headline = "The program exits: main, its only thread, has ended."
-    error, cause = state.coordinator.error, None
-    if error and not state.coordinator.joined:
-        text = f"{_origin(state, error)}. `coord` kept it, and nobody will ever see it."
-        cause = Cause(text, "Call coord.join(), which raises it.")
-    return Explanation(headline, [], cause=cause)
+    error = None if state.coordinator.joined else state.coordinator.error
+    return Explanation(
+        headline, [], cause=cause("never reported", **blame(state, error)) if error else None
+    )
 
 
-def _origin(state: State, error: Error) -> str:
-    if error.pc < 0:
-        return f"{error.name} was handed to request_stop()"
-    return f"{state.name(error.thread)} raised {error.name}{where(state, error)}"
-
-
-def _why_died(state: State, who: int, error: Error) -> Cause:
-    instruction = state.program.code[error.pc]
+def _why_died(run: Run, who: int, error: Error) -> Cause:
+    state, call = run.state, run.program.code[error.pc]
     if error.thread != who:
-        text = f"{_origin(state, error)}, and `coord` stopped everything. Only join() shows the real error."
-        return Cause(
-            text, "Mend that line. Always join, or the closed queue looks like the end of the data."
-        )
-    cause = _why_failed(state, who, error, instruction) if isinstance(instruction, Call) else None
-    text = f"{_origin(state, error)}, and no `except` caught it."
-    return cause or Cause(text, "Mend that line, or catch the error.")
-
-
-def _why_failed(state: State, who: int, error: Error, call: Call) -> Cause | None:
-    is_closed = call.op.owner == "queue" and state.queues[call.subject].closed
-    was_cancelled = error.kind is CancelledError and not is_closed
-    if (
-        call.needs_session
-        and not state.session_open
-        and (was_cancelled or "ession" in error.message)
-    ):
-        if who == MAIN:
-            return Cause(
-                f"main called {call.text} after the session was closed.", "Close the session last."
-            )
-        text = "The session was closed while other threads were still using it."
-        return Cause(text, "Stop them first: hand runners `coord`, then request_stop() and join().")
-    if is_closed and error.kind in (CancelledError, OutOfRangeError):
-        return _why_closed(state, who, error, call)
-    if error.kind is DeadlineExceededError and call.op.owner == "queue":
-        text = f"{call.text} waited longer than its timeout."
-        return Cause(text, "Allow it more time, or catch DeadlineExceededError.")
-    if call.op.touch is Touch.JOIN_ALL and error.kind is RuntimeError:
+        return cause("raised by join", **blame(state, error))
+    if is_out_of_grace(state, who, error):
         return _why_stragglers(state, error)
+    if isinstance(call, Call) and call.needs_session:
+        names = {"name": state.name(who), "call": call.text}
+        queue = state.queues[call.subject] if call.op.owner == "queue" else None
+        was_cancelled = error.kind is CancelledError and not (queue and queue.closed)
+        if not state.session_open and (
+            was_cancelled or error.message == closed_session_error(state, who).message
+        ):
+            return cause("main after close" if who == MAIN else "session closed", **names)
+        if queue and (
+            found := _why_refused(run, who, error, queue, names | {"queue": queue.spec.name})
+        ):
+            return found
+    return cause("uncaught", **blame(state, error))
+
+
+def _why_refused(
+    run: Run, who: int, error: Error, queue: Queue, names: dict[str, str]
+) -> Cause | None:
+    state = run.state
+    if error.kind is DeadlineExceededError:
+        return cause("timeout", **names)
+    if construction_error(queue.spec):
+        return cause("bad floor")
     if "specified shapes" in error.message:
-        text = f"A batch needs a declared shape, and {state.program.queues[call.subject].name} has none."
-        return Cause(text, "Give the queue a `shape`, such as [] or [2].")
-    if "min_after_dequeue" in error.message:
-        text = "A shuffle queue must have room for more than it keeps back."
-        return Cause(text, "Set min_after_dequeue from 0 to one below the capacity.")
-    return None
-
-
-def _why_closed(state: State, who: int, error: Error, call: Call) -> Cause:
-    queue = state.queues[call.subject]
-    assert queue.closed_by is not None
-    name, closer = queue.spec.name, state.name(queue.closed_by)
-    kept = state.coordinator.error
-    if kept and state.program.routine_of(queue.closed_by).role in ("closer", "worker"):
-        text = f"{_origin(state, kept)} ({kept.message}), so {closer} closed {name}. The closed queue hides that."
-        return Cause(text, "Call coord.join() in a `finally`: it raises the real error.")
+        return cause("no shape", **names)
+    if queue.closed_by is None or error.kind not in (CancelledError, OutOfRangeError):
+        return None
+    if (kept := state.coordinator.error) and kept.thread != who:
+        return cause("hidden by coord", **names | blame(state, kept))
+    for dead, first in state.deaths:
+        if dead == queue.closed_by != who:
+            return cause("hidden by a close", **names | blame(state, first))
+    names["other"] = state.name(queue.closed_by)
     if error.kind is CancelledError:
-        text = f"{closer} closed {name}, and a closed queue takes no enqueue and no second close."
-        return Cause(text, "Close once, after the last enqueue, or catch CancelledError.")
-    if queue.size:
-        text = f"The data ended, and the {plural(queue.size, 'element')} left in {name} cannot fill a batch."
-        return Cause(text, "Use dequeue_up_to for a last short batch, and catch OutOfRangeError.")
-    text = f"{closer} closed {name} and it ran empty: OutOfRangeError is how the end of the data arrives."
-    return Cause(text, f"Catch OutOfRangeError in {state.name(who)}.")
+        return cause("enqueue after close", **names)
+    if any(
+        event.kind is NOTED and (event.who, event.thread.pc) == (who, error.pc)
+        for _, event in run.remarks
+    ):
+        return cause("priority bug")
+    return cause("short batch" if queue.size else "end of data", count=queue.size, **names)
 
 
 def _why_stragglers(state: State, error: Error) -> Cause:
-    names = error.message.rpartition(": ")[2].split()
-    blocked = [
-        who for who in range(len(state.threads)) if state.name(who) in names and state.is_alive(who)
-    ]
-    detective = Detective(state)
-    detective.victim = error.thread
-    if any(not detective.is_looping(who) for who in blocked):
+    names, detective = error.message.rpartition(": ")[2].split(), Detective(state)
+    stragglers = [who for who in range(len(state.threads)) if state.name(who) in names]
+    blocked = [who for who in stragglers if state.threads[who].status is BLOCKED]
+    if blocked:
         return detective.root_cause(blocked)
-    text = f"{', '.join(names[:3])} did not end within the grace period after the stop request."
-    return Cause(text, "Check coord.should_stop() more often, or allow a longer grace period.")
+    return cause("slow to stop", other=names_of(state, stragglers))

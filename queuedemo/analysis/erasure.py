@@ -63,6 +63,10 @@ class Erasure:
         self.wanted = [False] * size  # whether its result matters
         self.looks_at = [0] * size  # a bit for each queue that may yet be dequeued or sized
         self._solve()
+        # coord.join()'s error lists threads by name, and so could tell twins apart.
+        self.may_show_names = any(
+            not self.is_blind(pc) for pc in survey.error_readers
+        ) and program.has(Touch.JOIN_ALL)
         self.kept = sum(1 << queue for queue in self.queues)
         queues = [
             queue._replace(erased=at not in self.queues) for at, queue in enumerate(program.queues)

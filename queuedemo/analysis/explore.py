@@ -1,85 +1,32 @@
-"""Every interleaving: which outcomes a program can have, and which outputs."""
+"""Every interleaving: which outcomes a program can have."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from queuedemo.analysis.components import REST, Ending, Walk
-from queuedemo.analysis.patterns import Transcript
 from queuedemo.analysis.run import Run
-from queuedemo.analysis.space import CutShort, Node, Reductions, Space
+from queuedemo.analysis.search import Progress, Search
+from queuedemo.analysis.space import Node, Reductions, Space
 from queuedemo.analysis.witnesses import tidy_schedule
-from queuedemo.engine.step import begin
-from queuedemo.scenario import limits
+from queuedemo.engine.state import State
 from queuedemo.scenario.operations import Touch
 from queuedemo.scenario.program import Program
 from queuedemo.scenario.schedule import Schedule
 
 MAX_STATES = 2_000_000
-MOST_OUTPUTS = 10
 ALL_REDUCTIONS = Reductions(room=True)
-_RANDOM_DECIDES = "random() sets a length of time or a value, and not every draw can be tried"
 _CONFIRMING_STATES = 20_000
-_STATES_IN_DOUBT = 10_000  # more would prove no more
-_STEPS_PER_STATE = 50  # one batch from a shuffle queue can fall in countless ways
-_CELLS_PER_STATE = 200
 SLOW_STATES = 20_000  # a sleep often hides a count that has no end without it
-_OUTPUT_STATES = 20_000
-_OUTPUT_SEEDS = 20
-_OUTPUT_SEED_STEPS = 60_000
-
-Progress = Callable[[int], None]  # is told the number of states so far
-
-
-class Search:
-    """A walk with limits. After `endings` is used up, `cut_short` says why it proves nothing."""
-
-    def __init__(self, space: Space, max_states: int, progress: Progress | None = None) -> None:
-        self.space = space
-        self.max_states = max_states
-        self.progress = progress
-        self.states = 0
-        self.doubt = ""  # why even finishing would prove nothing
-        self.cut_short = ""
-        self.interrupted = False
-
-    def count(self, node: Node | None = None) -> None:
-        if self.space.chance.is_incomplete:
-            self.doubt = _RANDOM_DECIDES
-        if self.states >= self.max_states:
-            raise CutShort(f"it reached the limit of {self.max_states:,} states")
-        if self.doubt and self.states >= _STATES_IN_DOUBT:
-            raise CutShort(self.doubt)
-        if self.space.keys.cells > self.max_states * _CELLS_PER_STATE:
-            raise CutShort("its queues hold too many values that matter")
-        self.states += 1
-
-    def _now_and_then(self) -> None:
-        if self.space.steps > self.max_states * _STEPS_PER_STATE:
-            raise CutShort("its random draws can fall in too many ways")
-        if self.space.steps > 50_000:  # a short search need not pay for importing psutil
-            limits.check_memory()
-        if self.progress:
-            self.progress(self.states)
-
-    def guarded(self, findings: Iterator[Ending]) -> Iterator[Ending]:
-        self.space.on_progress = self._now_and_then
-        try:
-            yield from findings
-            self.cut_short = _RANDOM_DECIDES if self.space.chance.is_incomplete else self.doubt
-        except (CutShort, limits.LimitReached) as reason:
-            self.cut_short = str(reason)
-        except KeyboardInterrupt:
-            self.cut_short, self.interrupted = "it was interrupted", True
-
-    def endings(self) -> Iterator[Ending]:
-        root = self.space.root(begin(self.space.erasure.original))
-        endings = self.guarded(Walk(self.space, self.count).endings(root))
-        return (ending for ending in endings if ending.outcome != REST)
+_SAMPLE_SEEDS = 20
+_SAMPLE_STEPS = 50_000
 
 
 class Fate(NamedTuple):
     outcome: str
     errors: frozenset[str]  # the types that threads died of
+
+
+def fate_of(outcome: str, state: State) -> Fate:
+    return Fate(outcome, frozenset(error.name for _, error in state.deaths))
 
 
 class Verdict(NamedTuple):
@@ -125,7 +72,7 @@ def find_outcomes(
 def _fates(search: Search, is_enough: Callable[[dict[Fate, Node]], bool]) -> dict[Fate, Node]:
     found: dict[Fate, Node] = {}
     for ending in search.endings():
-        fate = Fate(ending.outcome, frozenset(error.name for _, error in ending.node.state.deaths))
+        fate = fate_of(ending.outcome, ending.node.state)
         if fate not in found:
             found[fate] = ending.node
             if is_enough(found):
@@ -133,15 +80,11 @@ def _fates(search: Search, is_enough: Callable[[dict[Fate, Node]], bool]) -> dic
     return found
 
 
-def has_touch(program: Program, touch: Touch) -> bool:
-    return any(call.op.touch is touch for call in program.calls())
-
-
 def if_threads_are_slow(
     program: Program, usual: Verdict, max_states: int, progress: Progress | None = None
 ) -> Verdict:
     """The outcomes that only a sleep keeps away, by outlasting another thread's work."""
-    if usual.cut_short or not has_touch(program, Touch.SLEEP) or len(program.threads) == 1:
+    if usual.cut_short or not program.has(Touch.SLEEP) or len(program.threads) == 1:
         return Verdict({}, 0)
     slow = find_outcomes(
         program, min(max_states, SLOW_STATES + 2 * usual.states), progress, slow=True
@@ -150,52 +93,20 @@ def if_threads_are_slow(
     return slow._replace(fates=new)
 
 
-class Output(NamedTuple):
-    printed: tuple[str, ...]
-    schedule: Schedule
-    seed: int | None = None  # if a seed alone replays it
-
-
-class Outputs(NamedTuple):
-    found: list[Output]
-    more: bool  # more than these were found
-    complete: bool
-
-
-def find_outputs(program: Program, exhaustive: bool = True) -> Outputs:
-    """The different things that whole runs print. Both its halves are bounded."""
-    if not has_touch(program, Touch.PRINT):
-        return Outputs([], more=False, complete=True)
-    # A few seeded runs show a wide race at once, even one with no end of values to search.
-    found = _sample_outputs(program)
-    complete = False
-    if exhaustive and len(found) <= MOST_OUTPUTS:
-        search = Search(Space(program, reader=Transcript()), _OUTPUT_STATES)
-        ends: dict[object, Node] = {}
-        for ending in search.endings():
-            ends.setdefault(ending.node.position, ending.node)
-            if len(ends) > MOST_OUTPUTS:
-                break
-        if search.interrupted:
-            raise KeyboardInterrupt
-        complete = not search.cut_short and len(ends) <= MOST_OUTPUTS
-        for node in ends.values():
-            schedule = tidy_schedule(search.space, node)
-            printed = tuple(Run(program, schedule).finish().printed)
-            found[printed] = Output(printed, schedule)
-    outputs = sorted(found.values(), key=lambda output: (len(output.printed), output.printed))
-    return Outputs(outputs[:MOST_OUTPUTS], len(outputs) > MOST_OUTPUTS, complete)
-
-
-def _sample_outputs(program: Program) -> dict[tuple[str, ...], Output]:
-    found: dict[tuple[str, ...], Output] = {}
-    steps_left = _OUTPUT_SEED_STEPS
-    for seed in range(_OUTPUT_SEEDS):
-        is_narrow = seed >= 3 and len(found) <= 1  # a rare race is the search's job
-        if steps_left <= 0 or len(found) > MOST_OUTPUTS or is_narrow:
-            break
+def sample_runs(program: Program) -> Iterator[Run]:
+    """Seeded runs that end, for as long as a small budget lasts."""
+    steps_left = _SAMPLE_STEPS
+    for seed in range(_SAMPLE_SEEDS):
         run = Run(program, seed=seed, max_steps=steps_left).finish()
-        steps_left -= run.steps
         if run.outcome != "unfinished":
-            found.setdefault(tuple(run.printed), Output(tuple(run.printed), run.schedule, seed))
-    return found
+            yield run
+        if (steps_left := steps_left - run.steps) <= 0:
+            return
+
+
+def with_samples(program: Program, verdict: Verdict) -> Verdict:
+    """A search that was cut short has seen one corner. Seeded runs see others."""
+    if not verdict.cut_short or verdict.interrupted:
+        return verdict
+    sampled = {fate_of(run.outcome, run.state): run.schedule for run in sample_runs(program)}
+    return verdict._replace(fates=sampled | verdict.fates)

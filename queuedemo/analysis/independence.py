@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from queuedemo.analysis.erasure import Erasure, Keep
 from queuedemo.engine.queues import construction_error
-from queuedemo.engine.state import ALIVE, ENDED, FINISHED, SLEEPING, STARTED, WAITS, Event, State
+from queuedemo.engine.state import ALIVE, ENDED, FINISHED, SLEEPING, WAITS, Event, State
 from queuedemo.scenario.operations import Touch
 from queuedemo.scenario.program import MAIN, NOWHERE, Branch, Call, End
 from queuedemo.scenario.schedule import CLOCK
@@ -32,7 +32,6 @@ _CLASHES = {
     Touch.READ: (Touch.WRITE,),
     Touch.WRITE: (Touch.READ, Touch.WRITE),
     Touch.EPOCH: (Touch.EPOCH,),
-    Touch.START: (Touch.START, Touch.JOIN, Touch.JOIN_ALL),
     Touch.JOIN: (Touch.START,),
     Touch.JOIN_ALL: (Touch.START, Touch.JOIN_ALL),
     Touch.SEE_STOP: (Touch.ASK_STOP,),
@@ -66,6 +65,7 @@ class Independence:
         for call in erasure.original.calls():
             if call.links and call.subject in erasure.queues:
                 self.links.setdefault(call.subject, set()).update(call.links)
+        self.timed = {call.subject for call in self.program.calls() if slow and _has_timeout(call)}
         self.futures: dict[Hashable, set[Use]] = {}
         self.last_calls: dict[int, bool] = {}
         self.known: dict[Hashable, dict[int, Safety | None]] = {}  # by situation, then by pc
@@ -98,7 +98,7 @@ class Independence:
         future = self._future(awake, group if is_awaited else NOWHERE, facts)
         if not future.isdisjoint(self._clashes(call, facts)):
             return None
-        if (Touch.START, 0) in future or call.op.touch is Touch.START:
+        if (Touch.START, 0) in future:
             return Safety(True, frozenset(range(len(self.program.groups))))
         daemons = any(thread.daemon for thread in (me, *others)) and not self._all_are_joined(state)
         return Safety(
@@ -120,8 +120,8 @@ class Independence:
             return not (daemon and self.sees_prints)
         if touch is Touch.JOIN_ALL:
             return who == MAIN
-        is_never_safe = touch in (Touch.CLOSE_SESSION, Touch.WHO_IS_LEFT)
-        return not is_never_safe and not (self.slow and _has_timeout(call))
+        is_never_safe = touch in (Touch.CLOSE_SESSION, Touch.WHO_IS_LEFT, Touch.START)
+        return not is_never_safe
 
     def _use(self, call: Call) -> Use:
         has_subject = call.op.owner in ("queue", "variable") or call.op.internal
@@ -140,6 +140,8 @@ class Independence:
                 touches = {Touch.TAKE: (Touch.TAKE, Touch.SIZE), Touch.SIZE: (Touch.TAKE,)}.get(
                     touch, ()
                 )
+            elif subject in self.timed:
+                touches = _QUEUE_USES  # a slow thread's call may come too late for another's
             elif queue.kind in ("shuffle", "priority") and not queue.erased:
                 touches = _QUEUE_USES  # what leaves depends on what has come in by then
         if touch in (Touch.SEE_STOP, Touch.ASK_STOP) and facts.stopped:
@@ -250,7 +252,7 @@ class Independence:
             return (safety.daemons or is_watched) and (
                 is_join or self._may_end_after(event.thread.pc)
             )
-        return event.kind is STARTED
+        return False
 
     def _may_end_after(self, pc: int) -> bool:
         """Whether a thread can get from this call to its end without another step."""

@@ -9,10 +9,12 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple
 
+import numpy as np
+
 from queuedemo.analysis.erasure import Erasure
 from queuedemo.analysis.room import Room
 from queuedemo.engine.queues import Queue
-from queuedemo.engine.state import ALIVE, CREATED, State, Thread
+from queuedemo.engine.state import ALIVE, CREATED, DONE, FAILED, State, Thread
 from queuedemo.scenario.operations import Touch
 from queuedemo.scenario.values import frozen
 
@@ -30,7 +32,7 @@ class Keys:
 
     def __init__(self, erasure: Erasure, merge_threads: bool, room: Room | None) -> None:
         self.erasure = erasure
-        self.merge_threads = merge_threads
+        self.merge_threads = merge_threads and not erasure.may_show_names
         self.room = room
         self.cells = 0  # how many queued elements have been looked at
         self._erasures = {id(erasure.program): erasure}  # a state's program says which it is in
@@ -80,7 +82,7 @@ class Keys:
                     [frozen(value) for at, value in enumerate(thread.locals) if live >> at & 1]
                 )
         else:
-            has_ended = bool(thread.locals)
+            has_ended = status in (DONE, FAILED)
             routine = self.erasure.program.code[pc].routine
             key = routine, has_ended or status, status is CREATED and thread.daemon
         name = self._threads.get(key)
@@ -105,7 +107,9 @@ class Keys:
             key += (queue.sent, len(queue.held), *[names[who] for who in queue.waiting])
         if not queue.spec.erased:
             self.cells += queue.size
-            key += (_contents(queue), frozen(tuple(queue.held)))
+            # A blocked enqueue may hold a copy of a variable, which its thread does not.
+            offered = [elements for _, elements in queue.puts if elements and len(elements) == 1]
+            key += (_contents(queue), frozen((*queue.held, *offered)))
         queue.key = self._queues.setdefault(key, len(self._queues) + 1)
         return queue.key
 
@@ -140,7 +144,9 @@ def _arguments(thread: Thread, erasure: Erasure) -> Hashable:
 
 def _contents(queue: Queue) -> Hashable:
     elements = queue.store.first(queue.size)
-    # Scalars of one dtype can be hashed as they are, which is ten times faster.
-    is_scalar = all(shape == () for shape in queue.spec.shapes)
-    keys = tuple(elements if is_scalar else map(frozen, elements))
+    # Scalars of one dtype can be hashed as they are, which is ten times faster. But 0.0 == -0.0.
+    is_plain = all(shape == () for shape in queue.spec.shapes) and not any(
+        isinstance(part, np.floating) and part == 0 for element in set(elements) for part in element
+    )
+    keys = tuple(elements if is_plain else map(frozen, elements))
     return frozenset(Counter(keys).items()) if queue.spec.kind == "shuffle" else keys

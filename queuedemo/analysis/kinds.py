@@ -35,7 +35,7 @@ class Kind(NamedTuple):
     below: int = 0  # an int, or a range's items, known to be from 0 up to this
 
 
-ANY, UNSET, NUMBER = Kind("any"), Kind("unset"), Kind("number")
+ANY, UNSET, NUMBER, ERROR = map(Kind, ("any", "unset", "number", "error"))
 INT, FLOAT, STR, BOOL, LIST = map(Kind, ("int", "float", "string", "bool", "list"))
 _NUMBERS = {"int", "float", "number", *tensors.DTYPES} - {"bool", "string"}
 
@@ -56,6 +56,7 @@ class Survey:
         # For each reachable instruction, and each of its trees, the parts that can raise.
         self.risks: dict[int, list[list[Tree]]] = {}
         self.number_prints: set[int] = set()  # the prints of just one number
+        self.error_readers: set[int] = set()  # the instructions that may read an error's text
         for routine in program.routines:
             for pc, kinds in _infer(program, routine).items():
                 self._note(pc, program.code[pc], kinds)
@@ -63,6 +64,10 @@ class Survey:
     def _note(self, pc: int, instruction: Instruction, kinds: Kinds) -> None:
         judged = [_judge(tree, kinds) for tree in instruction.trees]
         self.risks[pc] = [risky for _, risky in judged]
+        computed = [tree for tree in instruction.trees if isinstance(tree, Apply)]
+        computed = [tree for tree in computed if tree.name not in ("is_error", "error")]
+        if any(kinds[slot] == ERROR for slot in slots_in(*computed)):
+            self.error_readers.add(pc)
         is_risky = isinstance(instruction, Raise)
         if isinstance(instruction, Assign):
             is_risky = _can_double(instruction, judged[0][0])
@@ -89,7 +94,7 @@ def _can_double(assign: Assign, kind: Kind) -> bool:
 
 
 def _infer(program: Program, routine: Routine) -> dict[int, Kinds]:
-    first = (INT, ANY, *[UNSET] * (len(routine.locals) - ERROR_SLOT - 1))
+    first = (INT, ERROR, *[UNSET] * (len(routine.locals) - ERROR_SLOT - 1))
     at = {routine.pcs.start: first}
     pending = [routine.pcs.start]
     while pending:

@@ -12,6 +12,7 @@ from queuedemo.analysis.erasure import Erasure
 from queuedemo.analysis.space import CutShort, Node, Reductions, Space
 from queuedemo.engine.state import State
 from queuedemo.scenario.limits import LimitReached
+from queuedemo.scenario.operations import Touch
 from queuedemo.scenario.program import Program
 
 _CELLS_PER_STEP = 50  # queued elements that cost as much to copy and compare as a step does
@@ -31,6 +32,10 @@ class _Moving(Exception):
 class Lookahead:
     def __init__(self, program: Program) -> None:
         self.program = program
+        # A runner that is started again and again comes back, even from its end.
+        self.may_restart = any(
+            call.op.touch is Touch.START and call.in_while for call in program.calls()
+        )
 
     @cached_property
     def erasure(self) -> Erasure:
@@ -40,7 +45,7 @@ class Lookahead:
         self, state: State, budget: int, for_clock: bool = False, past_prints: bool = False
     ) -> Outlook:
         """`for_clock` asks only whether the clock is due. `budget` counts steps."""
-        if self._progresses(state, not for_clock):
+        if self.progresses(state, not for_clock):
             return Outlook()
         if sum(state.queues[at].size for at in self.erasure.queues) > budget * _CELLS_PER_STEP:
             return Outlook(is_sure=False)
@@ -53,7 +58,7 @@ class Lookahead:
                 or space.chance.is_incomplete
             ):
                 raise CutShort
-            if self._progresses(node.state, not for_clock) or (
+            if self.progresses(node.state, not for_clock) or (
                 node.printed and not (for_clock or past_prints)
             ):
                 raise _Moving
@@ -73,8 +78,10 @@ class Lookahead:
             pass
         return Outlook(is_sure=False)
 
-    def _progresses(self, state: State, count_sleepers: bool) -> bool:
+    def progresses(self, state: State, count_sleepers: bool) -> bool:
         """A thread outside every `while` can never come back to where it is now."""
         code, threads = self.program.code, state.threads
         movers = (*state.ready, *state.deadlines) if count_sleepers else state.ready
-        return state.over or not all(code[threads[who].pc].in_while for who in movers)
+        return state.over or not (
+            self.may_restart or all(code[threads[who].pc].in_while for who in movers)
+        )

@@ -54,10 +54,8 @@ class Reading(NamedTuple):
         busy = {routine: self.share(routine, Touch.SLEEP) for routine in sorted(routines)}
         if len(program.threads) == 1:
             return "main, which does each job in turn"
-        if not any(busy.values()):
-            return "main's own work" if self.share(MAIN, Touch.SLEEP) else ""
-        if self.share(MAIN, Touch.TAKE) <= _NOTICEABLE:
-            return "main's own work; its input keeps up"
+        if not any(busy.values()) or self.share(MAIN, Touch.TAKE) <= _NOTICEABLE:
+            return "main's own work" if self.share(MAIN, Touch.SLEEP) > 0.5 else ""
         busiest = max(busy, key=lambda routine: busy[routine])
         for call, share in self.shares(busiest):
             if call.op.touch is Touch.PUT and share > _NOTICEABLE:

@@ -58,7 +58,8 @@ class Referee:
 
     def clock_is_due(self, state: State, now: int) -> bool:
         waits = len(state.deadlines)
-        if not waits:
+        # Work that is sure to end is never overtaken, however long it is.
+        if not waits or self.lookahead.progresses(state, count_sleepers=False):
             self.clock_moved(now)
             return False
         if not state.ready:

@@ -171,6 +171,9 @@ class Run:
                 f"These can move: {able}." if able else "Nothing can move: end the schedule there."
             )
         cause = f"step {self.steps + 1} of the schedule moves {self.move_name(move)}, but {reason}"
+        stored = self.program.scenario.schedule
+        if stored and stored.place(1) == self.script.place:
+            fix += " If you have changed the scenario, delete its `schedule`, or pass --seed."
         raise BadInput([Mistake(cause, fix, self.script.place)])
 
     def move_name(self, move: int) -> str:

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from queuedemo.analysis.explore import has_touch
 from queuedemo.analysis.meter import Meter
 from queuedemo.analysis.run import Run
 from queuedemo.scenario.compiler import compile_scenario
@@ -36,7 +35,7 @@ class Cell(NamedTuple):
 def sweep(program: Program, threads: list[Setting], capacities: list[Setting]) -> list[list[Cell]]:
     """A row for each thread count. An empty list leaves the scenario's own value."""
     scenario = program.scenario
-    if not has_touch(program, Touch.SLEEP):
+    if not program.has(Touch.SLEEP):
         raise _TAKES_NO_TIME
     if not any(call.op.touch is Touch.TAKE for call in program.calls(program.routines[0].pcs)):
         raise Mistake(
@@ -58,13 +57,12 @@ def _cell(scenario: Scenario, threads: tuple[Setting, ...], capacity: tuple[Sett
         thread.copies for thread in scenario.threads
     ]
     cell = Cell(
-        threads[0].value if threads else next(iter(own_threads), 0),
+        threads[0].value if threads else next(iter(own_threads), 1),
         capacity[0].value if capacity else scenario.queues[0].capacity,
         "clean",
     )
-    is_random = any(call.op.name == "random" or call.on_shuffle for call in program.calls())
     readings = []
-    for seed in range(SEEDS if is_random else 1):
+    for seed in range(SEEDS if program.is_random else 1):
         meter = Meter(program)
         run = meter.watch(Run(program, seed=seed)).finish()
         if run.outcome != "clean":
@@ -73,7 +71,7 @@ def _cell(scenario: Scenario, threads: tuple[Setting, ...], capacity: tuple[Sett
             raise _TAKES_NO_TIME
         readings.append((reading.items_per_second, reading.main_waiting))
     rates, waiting = np.transpose(readings)
-    spread = float(np.std(rates, ddof=1)) if is_random else None
+    spread = float(np.std(rates, ddof=1)) if len(rates) > 1 else None
     return cell._replace(
         items_per_second=float(rates.mean()),
         main_waiting=float(waiting.mean()),
@@ -82,8 +80,12 @@ def _cell(scenario: Scenario, threads: tuple[Setting, ...], capacity: tuple[Sett
     )
 
 
-def enough(cells: list[Cell]) -> Cell | None:
-    """The first cell, of some in rising order, that no later one beats by much."""
+def enough(cells: list[Cell]) -> tuple[Cell, bool] | None:
+    """The first cell, of some in rising order, that no later one beats by much, and whether it is
+    the last that has a rate. None unless two have."""
     rated = [(cell, cell.items_per_second) for cell in cells if cell.items_per_second is not None]
-    best = max((rate for _, rate in rated), default=0)
-    return next((cell for cell, rate in rated if rate * WORTHWHILE >= best), None)
+    if len(rated) < 2:
+        return None
+    best = max(rate for _, rate in rated)
+    first = next(cell for cell, rate in rated if rate * WORTHWHILE >= best)
+    return first, first is rated[-1][0]

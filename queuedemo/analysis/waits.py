@@ -1,28 +1,11 @@
 """What a thread is doing or waiting for at one moment, in a few words."""
 
-from collections.abc import Iterable
-
+from queuedemo.analysis.phrases import names_of, plural, seconds
 from queuedemo.engine.coordinator import awaited
 from queuedemo.engine.queues import Queue
 from queuedemo.engine.state import BLOCKED, CREATED, DONE, FAILED, NEW, SLEEPING, State
 from queuedemo.scenario.operations import Touch
-from queuedemo.scenario.values import TICKS_PER_SECOND
-
-
-def seconds(ticks: int) -> str:
-    time = ticks / TICKS_PER_SECOND
-    return f"{round(time, 3):.12g} s" if time >= 0.1 else f"{time:.3g} s"
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
-
-
-def names_of(state: State, threads: Iterable[int]) -> str:
-    names = [state.name(who) for who in threads]
-    return (
-        ", ".join(names) if len(names) <= 4 else f"{', '.join(names[:2])} and {len(names) - 2} more"
-    )
+from queuedemo.scenario.program import Call
 
 
 def status_of(state: State, who: int) -> str:
@@ -45,7 +28,10 @@ def detail_of(state: State, who: int) -> str:
             f" ({seconds(state.deadlines[who] - state.now)} left)" if who in state.deadlines else ""
         )
         return obstacle(state, who) + left
-    call = state.program.call_at(thread.pc)
+    return action(state.program.call_at(thread.pc))
+
+
+def action(call: Call) -> str:
     return f"read {call.text}" if call.op.touch is Touch.READ else call.text
 
 

@@ -25,7 +25,7 @@ def alternatives(run: Run) -> Iterator[tuple[str, Run]]:
         switches.append(Overrides(close_session=not scenario.close_session))
     if scenario.runners:
         switches.append(Overrides(coordinator=not scenario.coordinator))
-    for switch in switches:
+    for switch in () if run.stopped else switches:  # half a run compares with nothing
         changed, _ = apply_overrides(scenario, switch)
         try:
             program = compile_scenario(changed)

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 import click
 
 from queuedemo.analysis import explore
+from queuedemo.analysis.outputs import Outputs, find_outputs
+from queuedemo.analysis.search import Progress
 from queuedemo.cli import options
 from queuedemo.scenario.operations import Touch
 from queuedemo.scenario.overrides import Overrides
@@ -40,7 +42,7 @@ def command(
 
 
 @contextmanager
-def _progress() -> Iterator[explore.Progress | None]:
+def _progress() -> Iterator[Progress | None]:
     """A count that rewrites its own line on a terminal, once a search has gone on a while."""
     shown = [""]
 
@@ -63,14 +65,16 @@ def _witnesses(program: Program, outcomes: dict[str, Schedule]) -> dict[str, obj
 def _outcomes(chosen: options.Chosen, max_states: int, as_json: bool) -> bool:
     program = chosen.program
     with _progress() as progress:
-        verdict = explore.find_outcomes(program, max_states, progress)
+        verdict = explore.with_samples(
+            program, explore.find_outcomes(program, max_states, progress)
+        )
         slow = explore.if_threads_are_slow(program, verdict, max_states, progress)
     was_interrupted = verdict.interrupted or slow.interrupted
 
-    def find_outputs() -> explore.Outputs:
+    def outputs_if_wanted() -> Outputs:
         if was_interrupted:
-            return explore.Outputs([], more=False, complete=False)
-        return explore.find_outputs(program, exhaustive=not verdict.cut_short)
+            return Outputs([], more=False, complete=False)
+        return find_outputs(program, exhaustive=not verdict.cut_short)
 
     if not as_json:
         from queuedemo.view import verdicts
@@ -78,9 +82,9 @@ def _outcomes(chosen: options.Chosen, max_states: int, as_json: bool) -> bool:
 
         output = Output()
         output.write(verdicts.verdict_lines(program, verdict, slow, chosen.replay, output.width))
-        output.write(verdicts.output_lines(find_outputs(), chosen.replay))
+        output.write(verdicts.output_lines(program, outputs_if_wanted(), chosen.replay))
         return was_interrupted
-    outputs = find_outputs()
+    outputs = outputs_if_wanted()
     result = {
         "complete": not verdict.cut_short,
         "states": verdict.states,
@@ -102,13 +106,13 @@ def _outcomes(chosen: options.Chosen, max_states: int, as_json: bool) -> bool:
 def _prints(chosen: options.Chosen, typed: str, max_states: int, as_json: bool) -> bool:
     import csv
 
-    from queuedemo.analysis.goals import find_prints
+    from queuedemo.analysis.prints import find_prints
 
     program = chosen.program
     wanted = [line for row in csv.reader(typed.splitlines(), skipinitialspace=True) for line in row]
     with _progress() as progress:
         answer, slow = find_prints(program, wanted, max_states, progress), None
-        if answer.possible is False and explore.has_touch(program, Touch.SLEEP):
+        if answer.possible is False and program.has(Touch.SLEEP):
             slow = find_prints(
                 program, wanted, min(max_states, explore.SLOW_STATES), progress, slow=True
             )

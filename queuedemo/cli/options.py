@@ -70,6 +70,8 @@ class Chosen(NamedTuple):
         """The `run` command for a schedule or a seed. None: the scenario's own schedule."""
         words = ["queuedemo", "run", self.name]
         words += [word for change in self.program.scenario.changes for word in change.split(" ")]
+        if isinstance(how, Schedule) and not (how.moves or how.draws):
+            how = seed
         if isinstance(how, Schedule):
             words += ["--schedule", self._schedule_argument(how)]
         if isinstance(how, int) or seed:

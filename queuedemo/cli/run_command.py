@@ -64,8 +64,7 @@ def command(
 
     def tell_how_to_replay() -> None:
         is_own = seed is None and schedule is None and not real_threads and not timeline.is_branched
-        shown = timeline.run.script
-        how = None if is_own else shown if shown.moves or shown.draws else run.seed
+        how = None if is_own else timeline.run.script
         output.write([Line(), Line(" Replay ", BOLD).add(chosen.replay(how, run.seed, max_steps))])
 
     if is_live:

@@ -29,6 +29,4 @@ def advance(state: State) -> None:
     for queue, errors in timeouts.items():
         session.cancel_waits(state, queue, errors)
     # Joins come last: a thread that ends at the very moment of the deadline has made it.
-    for who in due:
-        if who in state.joins:
-            coordinator.end_join(state, who)
+    coordinator.end_joins(state, [who for who in due if who in state.joins])

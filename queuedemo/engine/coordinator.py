@@ -77,7 +77,7 @@ def _join(state: State, who: int, groups: tuple[int, ...], grace: int | None) ->
     if _is_waiting(state, who):
         threads.wait(state, who, grace)
     else:
-        end_join(state, who)
+        end_joins(state, [who])
 
 
 def awaited(state: State, who: int) -> Iterator[int]:
@@ -92,19 +92,30 @@ def _is_waiting(state: State, who: int) -> bool:
     return next(awaited(state, who), None) is not None
 
 
-def end_join(state: State, who: int) -> None:
+def end_joins(state: State, joiners: list[int]) -> None:
     """Everyone has ended, or the grace period has. Nobody is ever killed."""
-    error = None
-    if state.program.call_at(state.threads[who].pc).op.touch is Touch.JOIN_ALL:
-        error = state.coordinator.error
-        if not error and (stragglers := list(awaited(state, who))):
-            names = " ".join(map(state.name, stragglers))
-            error = Error(RuntimeError, f"Coordinator stopped with threads still running: {names}")
-        state.coordinator = state.coordinator._replace(joined=True)
-    state.joins = {other: groups for other, groups in state.joins.items() if other != who}
-    threads.finish(state, who, error)
+    # All are judged before any goes on, or the order that they came in would matter.
+    errors = [_join_error(state, who) for who in joiners]
+    state.joins = {who: groups for who, groups in state.joins.items() if who not in joiners}
+    for who, error in zip(joiners, errors, strict=True):
+        if _is_coordinators(state, who):
+            state.coordinator = state.coordinator._replace(joined=True)
+        threads.finish(state, who, error)
+
+
+def _is_coordinators(state: State, who: int) -> bool:
+    return state.program.call_at(state.threads[who].pc).op.touch is Touch.JOIN_ALL
+
+
+def _join_error(state: State, who: int) -> Error | None:
+    if not _is_coordinators(state, who):
+        return None
+    names = " ".join(map(state.name, awaited(state, who)))
+    if state.coordinator.error or not names:
+        return state.coordinator.error
+    return Error(RuntimeError, f"Coordinator stopped with threads still running: {names}")
 
 
 def release_joiners(state: State) -> None:
-    for who in [who for who in state.joins if not _is_waiting(state, who)]:
-        end_join(state, who)
+    if released := [who for who in state.joins if not _is_waiting(state, who)]:
+        end_joins(state, released)

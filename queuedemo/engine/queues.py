@@ -62,6 +62,17 @@ class Queue:
     def waiting(self) -> list[int]:
         return [put[0] for put in self.puts] + [take[0] for take in self.takes]
 
+    @property
+    def wanted(self) -> int:
+        """How many elements the first of `takes` asked for."""
+        return self.takes[0][1] if self.takes else 0
+
+    def cancellations(self) -> dict[int, Error]:
+        """What each waiting call gets when the session closes. A plain close cannot be cancelled:
+        it goes through once those before it are gone."""
+        errors = {thread: _cancelled("Enqueue") for thread, elements in self.puts if elements}
+        return errors | {thread: _cancelled("Dequeue") for thread, _, _ in self.takes}
+
     def enqueue(self, thread: int, elements: tuple[Element, ...], world: World) -> Finished:
         if not elements:
             return [(thread, None)]  # asking for nothing skips the line, even on a closed queue
@@ -83,7 +94,7 @@ class Queue:
             return self._flush(world)
         if not self.closed:
             self.closed_by = thread
-        cancelled: Finished = [(waiter, cancellation("Enqueue")) for waiter, _ in self.puts]
+        cancelled: Finished = [(waiter, _cancelled("Enqueue")) for waiter, _ in self.puts]
         self.puts, self.sent = [], 0
         return [(thread, None), *cancelled, *self._flush(world)]
 
@@ -220,7 +231,7 @@ def _read_links(element: Element, variables: list[Value]) -> Element:
     return tuple([variables[part.variable] if type(part) is Link else part for part in element])
 
 
-def cancellation(side: str) -> Error:
+def _cancelled(side: str) -> Error:
     return Error(CancelledError, f"{side} operation was cancelled")
 
 

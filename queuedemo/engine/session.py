@@ -3,10 +3,9 @@
 import numpy as np
 
 from queuedemo.engine import threads
-from queuedemo.engine.queues import Finished, Queue, cancellation
+from queuedemo.engine.queues import Finished, Queue
 from queuedemo.engine.state import WARNED, State, Thread
 from queuedemo.scenario.errors import CancelledError, Error
-from queuedemo.scenario.operations import Touch
 from queuedemo.scenario.program import Call
 from queuedemo.scenario.values import ERASED, Link, Value
 
@@ -30,7 +29,7 @@ def _linked(state: State, queue: Queue, component: int, part: Value) -> Value:
 
 
 def dequeue(state: State, who: int, thread: Thread, call: Call) -> None:
-    count = thread.arguments[0] if len(thread.arguments) == 2 else 1
+    count = 1 if call.op.name == "dequeue" else thread.arguments[0]
     finished = state.queue_to_change(call.subject).dequeue(who, count, call.op.name, state)
     _deliver(state, who, finished, thread.arguments[-1])
 
@@ -42,10 +41,12 @@ def close_queue(state: State, who: int, thread: Thread, call: Call) -> None:
 
 def _deliver(state: State, who: int, finished: Finished, timeout: int | None) -> None:
     """Hand every finished call its result. If the caller's is not among them, the caller waits."""
-    caller = state.threads[who]
+    must_wait = True
     for waiter, result in finished:
         threads.finish(state, waiter, result)
-    if state.threads[who] is caller:
+        if waiter == who:
+            must_wait = False
+    if must_wait:
         threads.wait(state, who, timeout)
 
 
@@ -80,28 +81,24 @@ def close_session(state: State, who: int, thread: Thread, call: Call) -> None:
     state.session_open = False
     threads.finish(state, who)
     for number, queue in enumerate(state.queues):
-        # A waiting close cannot be cancelled: it goes through once those before it are gone.
-        waiting = {put[0]: cancellation("Enqueue") for put in queue.puts if put[1] is not None}
-        waiting |= {take[0]: cancellation("Dequeue") for take in queue.takes}
-        if waiting:
-            cancel_waits(state, number, waiting)
+        if errors := queue.cancellations():
+            cancel_waits(state, number, errors)
 
 
 def cancel_waits(state: State, number: int, errors: dict[int, Error]) -> None:
     """Fail calls that are waiting on a queue, and serve those that stood behind them."""
     queue = state.queue_to_change(number)
-    for who in errors if not queue.closed else ():
-        is_put = state.program.call_at(state.threads[who].pc).op.touch is Touch.PUT
-        attempt = "enqueue attempt" if is_put else "dequeue attempt"
-        state.tell(
-            WARNED, who, f"{queue.spec.name}: Skipping cancelled {attempt} with queue not closed"
-        )
+    if not queue.closed:
+        for who in errors:
+            side = "enqueue" if any(who == waiter for waiter, _ in queue.puts) else "dequeue"
+            warning = f"Skipping cancelled {side} attempt with queue not closed"
+            state.tell(WARNED, who, f"{queue.spec.name}: {warning}")
     for who, result in [*errors.items(), *queue.withdraw(set(errors), state)]:
         threads.finish(state, who, result)
 
 
 def closed_session_error(state: State, who: int) -> Error:
     # A runner calls a compiled op, and so misses the check that sess.run makes in Python.
-    if state.program.routine_of(who).role in ("worker", "closer"):
+    if state.program.runs_for_runner(who):
         return Error(CancelledError, "Session has been closed.")
     return Error(RuntimeError, "Attempted to use a closed Session.")

@@ -3,8 +3,12 @@
 A step changes a state in place, so its cost does not depend on how long the queues are. To keep a
 moment, `copy()` it first: the two share their threads, which never change, and share each queue
 until one of them touches it.
+
+The search runs this same engine. It leaves a few marks on it that a first reading can skip: the
+`key` of a thread or a queue, and queues and variables that are "erased" or "idle".
 """
 
+from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from queuedemo.engine.orders import Draw
@@ -126,6 +130,12 @@ class State:
 
     def is_alive(self, who: int) -> bool:
         return self.threads[who].status in ALIVE
+
+    def holding_up(self) -> Iterator[int]:
+        """Python exits when only daemons are left. It closes nothing and stops nobody first."""
+        for who, thread in enumerate(self.threads):
+            if thread.status in ALIVE and not thread.daemon:
+                yield who
 
     def name(self, who: int) -> str:
         return self.program.threads[who].name

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from queuedemo.engine import clock, coordinator, runners, session, threads
 from queuedemo.engine.orders import Draw
 from queuedemo.engine.queues import construction_error
-from queuedemo.engine.state import ALIVE, PRINTED, Event, State, Thread
+from queuedemo.engine.state import PRINTED, Event, State, Thread
 from queuedemo.scenario.limits import LimitReached
 from queuedemo.scenario.program import MAIN, Call, Program
 from queuedemo.scenario.schedule import CLOCK
@@ -60,8 +60,7 @@ def _after_endings(state: State) -> None:
     while state.anyone_ended:  # a joiner that is let go may end in its turn
         state.anyone_ended = False
         coordinator.release_joiners(state)
-    # Python exits when only daemon threads are left. It closes nothing and stops nobody first.
-    state.over = not any(thread.status in ALIVE and not thread.daemon for thread in state.threads)
+    state.over = next(state.holding_up(), None) is None
 
 
 def _print(state: State, who: int, thread: Thread, call: Call) -> None:

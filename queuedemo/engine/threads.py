@@ -80,7 +80,9 @@ def _wake(state: State, who: int) -> None:
 def _run_on(state: State, who: int, pc: int, slots: list[Value], daemon: bool) -> None:
     """Run local code, which is free, up to the thread's next call or its end."""
     code = state.program.code
-    lowest = pc  # a loop whose top is at or after this has had a whole lap with no step
+    # The lowest pc passed since the last step. If a loop's top is not below it, the thread has
+    # passed that top too, and so has gone a whole lap without taking a step.
+    lowest = pc
     while pc != NOWHERE:
         instruction = code[pc]
         kind = type(instruction)
@@ -109,14 +111,10 @@ def _run_on(state: State, who: int, pc: int, slots: list[Value], daemon: bool) -
                 return
         except CODE_ERRORS as raised:
             pc = _throw(state, who, pc, slots, as_error(raised))
+    # It is shown where it raised the error, or at its end if that was another thread's.
     error = slots[ERROR_SLOT]
-    last = state.program.routine_of(who).pcs[-1]
-    _end(
-        state,
-        who,
-        Thread(FAILED, error.pc if error.thread == who else last, slots, (), daemon),
-        error,
-    )
+    pc = error.pc if error.thread == who else state.program.routine_of(who).pcs[-1]
+    _end(state, who, Thread(FAILED, pc, slots, (), daemon), error)
 
 
 def _next_item(head: Instruction, slots: list[Value]) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from queuedemo.scenario.mistakes import Place
 from queuedemo.scenario.model import QueueSpec, RunnerSpec, Scenario
-from queuedemo.scenario.operations import Operation
+from queuedemo.scenario.operations import Operation, Touch
 from queuedemo.scenario.trees import Const, Tree, evaluator, together
 
 MAIN = 0  # the number of the main thread, of its group and of its routine
@@ -143,6 +143,16 @@ class Program(NamedTuple):
 
     def routine_of(self, thread: int) -> Routine:
         return self.routines[self.threads[thread].routine]
+
+    def runs_for_runner(self, thread: int) -> bool:
+        return self.groups[self.threads[thread].group].runner is not None
+
+    def has(self, touch: Touch) -> bool:
+        return any(call.op.touch is touch for call in self.calls())
+
+    @property
+    def is_random(self) -> bool:
+        return any(call.op.name == "random" or call.on_shuffle for call in self.calls())
 
     def calls(self, pcs: range | None = None) -> list[Call]:
         code = self.code if pcs is None else self.code[pcs.start : pcs.stop]

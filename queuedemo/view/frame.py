@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
+from queuedemo.analysis.phrases import seconds
 from queuedemo.analysis.timeline import BLOCK, ERROR, PRINT, STOP, Moment, Timeline
-from queuedemo.analysis.waits import seconds
 from queuedemo.analysis.wiring import Wiring
 from queuedemo.scenario.operations import Touch
 from queuedemo.scenario.program import MAIN
@@ -47,7 +47,7 @@ class Overlay(NamedTuple):
     message: list[Line] | None = None  # in place of the step's sentence
     banner: tuple[Line, ...] = ()  # under the title
     keys: Line | None = None
-    progress: bool = True
+    is_keepsake: bool = False  # left in the scrollback, above an ending that has the rates
 
 
 class _Layout(NamedTuple):
@@ -88,10 +88,9 @@ class Painter:
             plea = f"Make the window at least {SMALLEST[0]}×{SMALLEST[1]}, or press q."
             return [line.fit(width) for line in exactly(paragraph(plea, width), height)]
         moment = self.timeline.moment(step)
+        has_past = not (overlay.is_keepsake or overlay.banner)  # a game has no run to look along
         top = [self._title(step, width, overlay.mode), *overlay.banner, self._shared(moment)]
-        bottom = [self._progress(step, width)] * overlay.progress + (
-            [overlay.keys] if overlay.keys else []
-        )
+        bottom = [self._progress(step, width)] * has_past + ([overlay.keys] if overlay.keys else [])
         room = height - len(top) - len(bottom)
         message = (
             self._message(moment, width, height, room)
@@ -99,9 +98,9 @@ class Painter:
             else overlay.message
         )
         message = message[: max(2, room - 4)]
-        panes = self._panes(moment, width, room - len(message), overlay.picked)
+        panes = self._panes(moment, width, room - len(message), overlay)
         spare = room - len(panes) - len(message)
-        earlier = self._earlier_steps(step, spare) if overlay.progress else []
+        earlier = self._earlier_steps(step, spare) if has_past else []
         body = exactly(panes + earlier + message, room)
         return [line.fit(width) for line in top + body + bottom]
 
@@ -160,7 +159,7 @@ class Painter:
         what_if = what_if_lines(self.timeline, width - 1, only_news=True)
 
         def shown(lines: list[Line]) -> tuple[int, ...]:
-            layout = self._layout(room - len(lines), is_end=True)
+            layout = self._layout(room - len(lines), self.has_rate, is_end=True)
             return layout.queues, layout.threads, layout.time, layout.code > 0
 
         options = (last + verdict + what_if, verdict + what_if, last + verdict, verdict)
@@ -186,11 +185,11 @@ class Painter:
         """The same at every step, so that the panes keep still."""
         return max(2, min(len(self._intro(width)), height // 7))
 
-    def _layout(self, room: int, is_end: bool) -> _Layout:
+    def _layout(self, room: int, has_rate: bool, is_end: bool) -> _Layout:
         """Start from the most generous layout, and give things up until it fits."""
         queues, threads = len(self.order), len(self.program.threads)
         layout = _Layout(
-            TALL, queues, threads, time_pane.ROWS * self.has_rate, max(5, min(self.code_height, 12))
+            TALL, queues, threads, time_pane.ROWS * has_rate, max(5, min(self.code_height, 12))
         )
         concessions = (
             ("code", 8),
@@ -227,8 +226,9 @@ class Painter:
         )
         return layout._replace(threads=layout.threads + more_threads, code=code)
 
-    def _panes(self, moment: Moment, width: int, room: int, picked: int | None) -> list[Line]:
-        layout = self._layout(room, self._is_end(moment))
+    def _panes(self, moment: Moment, width: int, room: int, overlay: Overlay) -> list[Line]:
+        picked, has_rate = overlay.picked, self.has_rate and not overlay.is_keepsake
+        layout = self._layout(room, has_rate, self._is_end(moment))
         label = "your own order" if self.timeline.is_branched else self.label
         label = " ".join([label, *self.program.scenario.changes])
         lines = (

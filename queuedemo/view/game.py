@@ -1,8 +1,9 @@
 """`play`: the student is the scheduler, with a goal, a par and hints."""
 
-from queuedemo.analysis.goals import Answer, Goal
+from queuedemo.analysis.goals import Goal
+from queuedemo.analysis.phrases import plural
+from queuedemo.analysis.search import Answer
 from queuedemo.analysis.timeline import Timeline
-from queuedemo.analysis.waits import plural
 from queuedemo.scenario.model import Challenge, Expectation
 from queuedemo.scenario.schedule import CLOCK
 from queuedemo.view.frame import Overlay
@@ -85,7 +86,8 @@ class Game(Controls):
         elif way.schedule.moves:
             self.picked = move = way.schedule.moves[0]
             name = "the clock" if move == CLOCK else self.timeline.run.move_name(move)
-            self.notice = f"Hint: move {name} (Enter). The goal is {plural(len(way.schedule.moves), 'step')} away."
+            distance = plural(len(way.schedule.moves), "step")
+            self.notice = f"Hint: move {name} (Enter). The goal is {distance} away."
 
     def result(self) -> Line:
         score = plural(self.step, "step") + (
@@ -105,6 +107,10 @@ class Game(Controls):
         message = paragraph(text[:500], width - 1, lead=Line(" "))
         if self.is_won:
             status = self.result()
+        elif 0 in self.ways and self.ways[0].possible is False:
+            status = Line(" IMPOSSIBLE ", ORANGE.lit).add(
+                " No order at all reaches this goal.", BOLD
+            )
         elif self.outcome or (way and way.possible is False):
             reason = (
                 f"The run has ended ({self.outcome})."
@@ -127,6 +133,4 @@ class Game(Controls):
         if self.notice:
             message = paragraph(self.notice, width - 1, BOLD, Line(" "))
         mode = "" if self.par is None else f"par {self.par}"
-        return Overlay(
-            mode, self.picked, [*exactly(message, 2), status], tuple(banner), keys, progress=False
-        )
+        return Overlay(mode, self.picked, [*exactly(message, 2), status], tuple(banner), keys)

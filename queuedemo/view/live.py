@@ -33,7 +33,7 @@ def play_game(timeline: Timeline, output: Output) -> Game:
 def _last_picture(controls: Controls, output: Output, message: list[Line] | None) -> list[Line]:
     assert output.console is not None
     width, height = output.console.size
-    overlay = Overlay(message=message, progress=False)
+    overlay = Overlay(message=message, is_keepsake=True)
     lines = controls.painter.frame(controls.step, width, max(12, height - 3), overlay)
     while not str(lines[-1]).strip():
         lines.pop()

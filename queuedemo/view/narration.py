@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from queuedemo.analysis.meter import items_in
+from queuedemo.analysis.phrases import names_of, plural, seconds
 from queuedemo.analysis.timeline import Moment
-from queuedemo.analysis.waits import names_of, obstacle, plural, seconds
+from queuedemo.analysis.waits import obstacle
 from queuedemo.engine.state import (
     ENDED,
     FINISHED,
@@ -54,7 +55,7 @@ class _Narrator:
         yield from (event.value for event in self._of(NOTED))
         yield from self._errors()
         if warnings := self._of(WARNED):
-            yield f"TensorFlow warns: {warnings[0].value}"
+            yield f"TensorFlow warns: {warnings[0].value.removesuffix('.')}."
         if done := [event for event in self._of(ENDED) if not event.value]:
             names = (
                 " and ".join(self._names(done).rsplit(", ", 1))
@@ -141,7 +142,8 @@ class _Narrator:
         return f"asks for the size of {self.program.queues[call.subject].name}: {event.value}"
 
     def _is_closed(self, event: Event, call: Call) -> str:
-        return f"sees that {self.program.queues[call.subject].name} is {'closed' if event.value else 'open'}"
+        word = "closed" if event.value else "open"
+        return f"sees that {self.program.queues[call.subject].name} is {word}"
 
     def _close(self, event: Event, call: Call) -> str:
         cancel = " and cancels any waiting enqueues" if event.thread.arguments[0] else ""

@@ -3,8 +3,8 @@
 import math
 
 from queuedemo.analysis.patterns import as_number
+from queuedemo.analysis.phrases import plural
 from queuedemo.analysis.timeline import Timeline
-from queuedemo.analysis.waits import plural
 from queuedemo.view.lines import BOLD, FAINT, PURPLE, Line, beside, box, clipped, exactly, width_of
 
 _MOST_COLUMNS = 6

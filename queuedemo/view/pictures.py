@@ -52,7 +52,8 @@ def _svg_span(text: str, style: Style, x: int, y: int) -> list[str]:
     ink, parts = _colour(style) or _INK, []
     if style.reverse:
         parts.append(
-            f'<rect x="{x}" y="{y}" width="{width_of(text) * _CELL_WIDTH}" height="{_CELL_HEIGHT}" fill="{ink}"/>'
+            f'<rect x="{x}" y="{y}" width="{width_of(text) * _CELL_WIDTH}" '
+            f'height="{_CELL_HEIGHT}" fill="{ink}"/>'
         )
         ink = _PAPER
     weight = ' font-weight="bold"' * style.bold
@@ -60,7 +61,8 @@ def _svg_span(text: str, style: Style, x: int, y: int) -> list[str]:
         if words := run.strip():
             start = x + (len(run) - len(run.lstrip())) * _CELL_WIDTH
             parts.append(
-                f'<text x="{start}" y="{y + _FONT_SIZE - 2}" textLength="{width_of(words) * _CELL_WIDTH}" '
+                f'<text x="{start}" y="{y + _FONT_SIZE - 2}" '
+                f'textLength="{width_of(words) * _CELL_WIDTH}" '
                 f'fill="{ink}"{weight} xml:space="preserve">{escape(words)}</text>'
             )
         x += width_of(run) * _CELL_WIDTH

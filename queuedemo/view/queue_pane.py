@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from queuedemo.analysis.phrases import names_of
 from queuedemo.analysis.timeline import Moment
-from queuedemo.analysis.waits import names_of
 from queuedemo.engine.queues import Queue
 from queuedemo.engine.state import FINISHED, WAITS, State
 from queuedemo.scenario.model import QUEUE_CLASSES
@@ -101,7 +101,7 @@ def _flat(moment: Moment, number: int, width: int, name_width: int) -> Line:
     )
     right = _condition(queue)
     if queue.held:
-        right.add(f" holds {len(queue.held)}/{queue.takes[0][1]}", ORANGE)
+        right.add(f" holds {len(queue.held)}/{queue.wanted}", ORANGE)
     if queue.waiting:
         right.add(f" ■ {names_of(moment.state, queue.waiting)}", ORANGE)
     right = right.cut(width // 3)
@@ -198,7 +198,7 @@ def _footnote(state: State, queue: Queue) -> Line:
             Line(f"■ waiting to take: {names_of(state, [take[0] for take in queue.takes])}", ORANGE)
         )
     if queue.held:
-        held = f"holds {len(queue.held)} of {queue.takes[0][1]}: {brief_elements(queue.held)}"
+        held = f"holds {len(queue.held)} of {queue.wanted}: {brief_elements(queue.held)}"
         notes.append(Line(held, ORANGE.strong))
     if queue.puts:
         names = names_of(state, [put[0] for put in queue.puts])

@@ -1,7 +1,6 @@
 """A sweep as a table with bars, and where more threads or more room stop helping."""
 
 from queuedemo.analysis.sweep import WORTHWHILE, Cell, enough
-from queuedemo.analysis.waits import plural
 from queuedemo.view.ending import OUTCOME_STYLES
 from queuedemo.view.lines import BOLD, FAINT, Line, bar
 
@@ -28,7 +27,12 @@ def sweep_lines(name: str, grid: list[list[Cell]]) -> list[Line]:
         lines.append(
             Line(f"Each rate is the mean of {runs} seeds, ± their standard deviation.", FAINT)
         )
-    return lines + [Line(text, BOLD) for text in _advice(grid) if text]
+    if advice := _advice(grid):
+        lines += [
+            *(Line(text, BOLD) for text in advice),
+            Line(f"A gain below {WORTHWHILE - 1:.0%} does not count.", FAINT),
+        ]
+    return lines
 
 
 def _row(cell: Cell, best: float, is_first: bool) -> Line:
@@ -41,24 +45,25 @@ def _row(cell: Cell, best: float, is_first: bool) -> Line:
 
 
 def _advice(grid: list[list[Cell]]) -> list[str]:
-    """Threads are judged with the most room, and room with the thread count that needs it most."""
-    by_threads = [row[-1] for row in grid]
-    plenty = enough(by_threads)
-    threads = ""
-    if plenty and len(by_threads) > 1:
-        threads = (
-            f"More threads stop helping at {plenty.threads} (gains below {WORTHWHILE - 1:.0%})."
-        )
-        if plenty is by_threads[-1]:
-            threads = f"More threads still help at {plenty.threads}: try more."
-    needs = [(row.index(cell), cell) for row in grid if len(row) > 1 and (cell := enough(row))]
-    if not needs:
-        return [threads]
-    at, cell = max(needs, key=lambda need: need[0])
-    if at == 0:
-        return [threads, f"More room does not help: capacity {_capacity(cell)} is enough."]
-    verb = "still helps" if at == len(grid[0]) - 1 else "stops helping"
+    """For each capacity, where threads stop helping; for each thread count, where room does."""
+    threads: dict[str, list[str]] = {}
+    for column in zip(*grid, strict=True):
+        if found := enough(list(column)):
+            verb = "still help" if found[1] else "stop helping"
+            threads.setdefault(f"More threads {verb} at {found[0].threads}", []).append(
+                _capacity(column[0])
+            )
+    room: dict[str, list[str]] = {}
+    for row in grid:
+        if found := enough(row):
+            verb = "still helps" if found[1] else "stops helping"
+            room.setdefault(f"More room {verb} at {_capacity(found[0])}", []).append(
+                str(row[0].threads)
+            )
     return [
-        threads,
-        f"More room {verb} at capacity {_capacity(cell)}, with {plural(cell.threads, 'thread')}.",
+        *(f"{text}, with capacity {' or '.join(cases)}." for text, cases in threads.items()),
+        *(
+            f"{text}, with {' or '.join(cases)} thread{'s' * (cases != ['1'])}."
+            for text, cases in room.items()
+        ),
     ]

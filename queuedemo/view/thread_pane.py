@@ -114,7 +114,11 @@ class _Pane:
         return line.add(detail_of(self.state, who), PLAIN if status is READY else style)
 
     def _many(self, members: Sequence[int]) -> Line:
-        line = Line(f"  +{len(members)} more", FAINT).fit(self.name_end - 1).add(" ")
+        line = (
+            Line(f"  all {len(members)}" if MAIN in members else f"  +{len(members)} more", FAINT)
+            .fit(self.name_end - 1)
+            .add(" ")
+        )
         counts = Counter(status_of(self.state, who) for who in members)
         for status, (symbol, style) in _LOOKS.items():
             if counts[status]:

@@ -1,8 +1,8 @@
 """For a scenario that takes time: its rate, where main's time goes, and the queue's level."""
 
 from queuedemo.analysis.meter import Reading
+from queuedemo.analysis.phrases import seconds
 from queuedemo.analysis.timeline import Timeline
-from queuedemo.analysis.waits import seconds
 from queuedemo.scenario.operations import Touch
 from queuedemo.scenario.program import MAIN, Call
 from queuedemo.view.lines import BLUE, BOLD, FAINT, Line

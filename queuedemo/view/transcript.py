@@ -2,8 +2,8 @@
 
 from collections import Counter
 
+from queuedemo.analysis.phrases import plural
 from queuedemo.analysis.timeline import Timeline
-from queuedemo.analysis.waits import plural
 from queuedemo.scenario.program import NOWHERE
 from queuedemo.view.ending import ending_lines
 from queuedemo.view.lines import BOLD, FAINT, Line, paragraph

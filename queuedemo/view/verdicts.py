@@ -3,10 +3,12 @@
 from collections.abc import Callable
 
 from queuedemo.analysis.endings import explain
-from queuedemo.analysis.explore import Outputs, Verdict
-from queuedemo.analysis.goals import Answer
+from queuedemo.analysis.explore import Verdict
+from queuedemo.analysis.outputs import Outputs
+from queuedemo.analysis.phrases import plural
 from queuedemo.analysis.run import Run
-from queuedemo.analysis.waits import plural
+from queuedemo.analysis.search import Answer
+from queuedemo.scenario.operations import Touch
 from queuedemo.scenario.program import Program
 from queuedemo.scenario.schedule import Schedule
 from queuedemo.view.ending import OUTCOME_STYLES, badge, explanation_lines
@@ -32,16 +34,21 @@ def _can(outcomes: dict[str, Schedule]) -> str:
     return ", and ".join(f"can {verb}" for outcome, verb in _CAN.items() if outcome in outcomes)
 
 
+def _no_proof(reason: str) -> str:
+    return f"This is not a proof: the search stopped because {reason}."
+
+
 def headline(verdict: Verdict, slow: Verdict) -> str:
     if verdict.cut_short:
         found = f"It {_can(verdict.outcomes)}." if verdict.outcomes else "No ending was found."
-        return f"{found} This is not a proof: the search stopped because {verdict.cut_short}."
+        return f"{found} {_no_proof(verdict.cut_short)}"
     if len(verdict.outcomes) == 1:
         text = f"It always {_DOES[next(iter(verdict.outcomes))]}"
     else:
         text = f"It {_can(verdict.outcomes)}"
     if slow.outcomes:
-        return f"{text}, but only while a sleep outlasts another thread's work. If threads are slow it {_can(slow.outcomes)}."
+        text += ", but only while a sleep outlasts another thread's work."
+        return f"{text} If threads are slow it {_can(slow.outcomes)}."
     return text + ("." if len(verdict.outcomes) == 1 else ": the interleaving decides.")
 
 
@@ -66,7 +73,8 @@ def verdict_lines(
     ):
         searched += " It never hangs."
     if slow.cut_short:
-        searched += f" Slow threads were tried for {plural(slow.states, 'state')} only, so it may still rely on a sleep."
+        searched += f" Slow threads were tried for {slow.states:,} states only, "
+        searched += "so it may still rely on a sleep."
     lines += paragraph(searched, width, FAINT)
     for is_slow, outcomes in enumerate((verdict.outcomes, slow.outcomes)):
         for outcome, schedule in outcomes.items():
@@ -84,25 +92,22 @@ def _lines(printed: tuple[str, ...] | list[str]) -> str:
     return clipped(" | ".join(printed[:50]), 76) if printed else "(nothing)"
 
 
-def output_lines(outputs: Outputs, replay: Replay) -> list[Line]:
+def output_lines(program: Program, outputs: Outputs, replay: Replay) -> list[Line]:
     count = len(outputs.found)
     if count == 0:
         return []
+    is_alone = len(program.threads) == 1
     if count == 1:
-        always = (
-            "Its output is always"
-            if outputs.complete
-            else "Only one output was found, in a search that was not complete"
-        )
+        always = "Its output is always"
+        if not outputs.complete:
+            always = "Only one output was found, in a search that was not complete"
+        elif program.has(Touch.SLEEP) and not is_alone:
+            always = "Unless threads are slow, its output is always"
         return [Line(), Line(f"{always}: ", BOLD).add(_lines(outputs.found[0].printed))]
-    amount = (
-        f"more than {count}"
-        if outputs.more
-        else str(count)
-        if outputs.complete
-        else f"at least {count}"
-    )
-    lines = [Line(), Line(f"A race: it can print {amount} different outputs.", BOLD)]
+    amount = f"more than {count}" if outputs.more else f"at least {count}"
+    reason = "Chance" if is_alone else "A race, or chance" if program.is_random else "A race"
+    heading = f"{reason}: it can print {count if outputs.complete else amount} different outputs."
+    lines = [Line(), Line(heading, BOLD)]
     for output in outputs.found:
         command = replay(output.schedule if output.seed is None else output.seed)
         lines += [Line(f"  {_lines(output.printed)}"), Line(f"      {command}", FAINT)]
@@ -119,7 +124,7 @@ def prints_lines(
             _watch(replay(answer.schedule)),
         ]
     if answer.cut_short:
-        text = f"Not found in {states}. This is not a proof: the search stopped because {answer.cut_short}."
+        text = f"Not found in {states}. {_no_proof(answer.cut_short)}"
         return paragraph(text, width, BOLD)
     if slow and slow.schedule is not None:
         text = "Only if threads are slow: a sleep that outlasts their work is all that prevents it."

@@ -32,4 +32,6 @@ def brief_element(element: Element, width: int = 30) -> str:
 def brief_elements(elements: Sequence[Element]) -> str:
     if len(elements) > 4:
         return f"{len(elements):,} items"
-    return ", ".join(brief_element(element, 16) for element in elements) or "nothing"
+    return (
+        ", ".join(brief_element(element, 48 // len(elements)) for element in elements) or "nothing"
+    )
