@@ -261,6 +261,7 @@ def test_python_waits_for_threads_that_are_not_daemons(lines, keys, outcome):
         ("0.0", "c.assign_add(1); q.enqueue(c)", "[3. 3. 3.]"),
         ("0.0", "q.enqueue(c.assign_add(1))", "[3. 3. 3.]"),
         ("0.0", "c.assign_add(1); q.enqueue(c + 0)", "[3. 3. 3.]"),
+        ("0.0", "q.enqueue(c.assign_add(1) + 0)", "[1. 2. 3.]"),
         ("0.0", "c.assign_add(1); q.enqueue(c + 0.5)", "[1.5 2.5 3.5]"),
         ("0.0", "c.assign_add(1); x = c; q.enqueue(x)", "[1. 2. 3.]"),
         ("0.0", "q.enqueue(sess.run(c.assign_add(1)))", "[1. 2. 3.]"),

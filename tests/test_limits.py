@@ -148,3 +148,18 @@ def test_the_docs_state_every_limit():
     rows = re.findall(r"^\| `([A-Z_]+)` \| ([\d,]+) \|", page, re.MULTILINE)
     stated = {name: int(number.replace(",", "")) for name, number in rows}
     assert stated == {name: value for name, value in vars(limits).items() if name.isupper()}
+
+
+def test_one_step_cannot_do_work_without_end():
+    run = ran("main: |\n n = 300000\n x = list(range(n))\n" + " y = sorted(x)\n" * 100)
+    assert run.outcome == "unfinished"
+    assert "at one go" in run.stopped
+
+
+def test_constant_batches_count_towards_the_memory_limit(monkeypatch):
+    program = compiled(
+        "queues: {q: {capacity: -1}}\nmain: 'for i in range(300): q.enqueue_many([1] * 10000)'\n"
+    )
+    monkeypatch.setattr(limits, "MEMORY_MB", 0)
+    monkeypatch.setattr(limits, "VALUE_SIZE", 20_000)
+    assert "memory limit" in ran(program).stopped

@@ -438,3 +438,9 @@ def test_a_string_in_an_op_stays_a_string():
 
     assert imports_of(script) == ["tensorflow.compat.v1"]
     assert text in [getattr(node, "value", None) for node in ast.walk(ast.parse(script))]
+
+
+def test_log_is_exported_with_its_module():
+    script = to_tensorflow(compiled("main: sleep(-log(1 - random()))"))
+    assert "import math" in script
+    assert "-math.log(1 - random.random())" in script

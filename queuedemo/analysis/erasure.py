@@ -112,7 +112,7 @@ class Erasure:
         if wanted and call.op.owner == "variable":
             self.variables.add(call.subject)
         if call.links and call.subject in self.queues:
-            self.variables.update(call.links)
+            self.variables.update(link.variable for link in call.links)
         if touch is Touch.START:
             return -1  # the new threads may look at any queue
         return 1 << call.subject if touch in (Touch.TAKE, Touch.SIZE) else 0
@@ -171,15 +171,9 @@ class Erasure:
         if isinstance(twin, Call):
             if twin.op.owner == "variable" and twin.subject not in self.variables:
                 twin.become(operation("variable", "idle"))
-            if twin.links and not self._copies_on_enqueue(twin):
+            if twin.subject not in self.queues or not any(link.is_copy for link in twin.links):
                 twin.links = ()  # left as they are, links do not record when they were queued
         return twin
-
-    def _copies_on_enqueue(self, call: Call) -> bool:
-        variables = self.original.scenario.variables
-        is_priority = self.original.queues[call.subject].kind == "priority"
-        is_copy = is_priority or any(variables[link].resource for link in call.links)
-        return is_copy and call.subject in self.queues
 
     def narrowed(self, unread: int) -> "Erasure":
         """Once a queue will not be read again, all that only flows into it can be erased too."""

@@ -64,7 +64,9 @@ class Independence:
         self.links: dict[int, set[int]] = {}  # the variables that using a queue may read
         for call in erasure.original.calls():
             if call.links and call.subject in erasure.queues:
-                self.links.setdefault(call.subject, set()).update(call.links)
+                self.links.setdefault(call.subject, set()).update(
+                    link.variable for link in call.links
+                )
         self.timed = {call.subject for call in self.program.calls() if slow and _has_timeout(call)}
         self.futures: dict[Hashable, set[Use]] = {}
         self.last_calls: dict[int, bool] = {}

@@ -89,10 +89,8 @@ def _expanded(name: str) -> Iterator[str]:
 def _check(
     name: str, overrides: Overrides, standard: Expectation | None, max_states: int
 ) -> tuple[str, str, list[Line]]:
-    scenario, mistakes = library.read(name)
-    program, notes = library.build(
-        scenario._replace(schedule=None) if standard else scenario, mistakes, overrides
-    )
+    ignored = ("expect", "schedule") if standard else ()
+    program, notes = library.build(*library.read(name, ignored), overrides)
     report = checks.check(program, standard or program.scenario.expect, max_states)
     lines = [Line(f"note: {note}", FAINT) for note in notes]
     if report.witness is not None:

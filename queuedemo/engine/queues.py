@@ -76,6 +76,8 @@ class Queue:
     def enqueue(self, thread: int, elements: tuple[Element, ...], world: World) -> Finished:
         if not elements:
             return [(thread, None)]  # asking for nothing skips the line, even on a closed queue
+        if len(elements) > 1:
+            limits.claim(len(elements))  # a constant batch takes new room each time
         self.puts.append((thread, elements))
         return self._flush(world)
 

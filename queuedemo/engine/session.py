@@ -3,7 +3,7 @@
 import numpy as np
 
 from queuedemo.engine import threads
-from queuedemo.engine.queues import Finished, Queue
+from queuedemo.engine.queues import Finished
 from queuedemo.engine.state import WARNED, State, Thread
 from queuedemo.scenario.errors import CancelledError, Error
 from queuedemo.scenario.program import Call
@@ -14,18 +14,16 @@ def enqueue(state: State, who: int, thread: Thread, call: Call) -> None:
     elements, timeout = thread.arguments
     queue = state.queue_to_change(call.subject)
     if call.links:
-        elements = (tuple(_linked(state, queue, at, part) for at, part in enumerate(elements[0])),)
+        elements = (tuple([_linked(state, part) for part in elements[0]]),)
     _deliver(state, who, queue.enqueue(who, elements, state), timeout)
 
 
-def _linked(state: State, queue: Queue, component: int, part: Value) -> Value:
+def _linked(state: State, part: Value) -> Value:
     """A TensorFlow 1 variable is queued as itself, and read only when it is dequeued."""
     if type(part) is not Link:
         return part
     value = state.variables[part.variable]
-    is_priority = component == 0 and queue.spec.kind == "priority"
-    is_copy = is_priority or state.program.scenario.variables[part.variable].resource
-    return value if is_copy else Link(part.variable, value)
+    return value if part.is_copy else Link(part.variable, value)
 
 
 def dequeue(state: State, who: int, thread: Thread, call: Call) -> None:

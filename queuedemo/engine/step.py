@@ -6,23 +6,26 @@ how they pick it.
 """
 
 from collections.abc import Callable
+from math import inf
 
 from queuedemo.engine import clock, coordinator, runners, session, threads
 from queuedemo.engine.orders import Draw
 from queuedemo.engine.queues import construction_error
 from queuedemo.engine.state import PRINTED, Event, State, Thread
-from queuedemo.scenario.limits import LimitReached
+from queuedemo.scenario.limits import LimitReached, allow_work
 from queuedemo.scenario.program import MAIN, Call, Program
 from queuedemo.scenario.schedule import CLOCK
 
 
 def begin(program: Program) -> State:
     state = State(program)
+    allow_work()
     try:
         threads.start(state, MAIN, daemon=False)
         _after_endings(state)
     except LimitReached as limit:
         state.over, state.limit = True, str(limit)
+    allow_work(inf)
     return state
 
 
@@ -37,6 +40,7 @@ def possible_moves(state: State) -> list[int]:
 def step(state: State, move: int, draw: Draw) -> list[Event]:
     """Make a possible move, changing `state`, and tell what happened."""
     state.events, state.draw = [], draw
+    allow_work()  # local code is free for the scenario, but not for the machine
     try:
         if move == CLOCK:
             clock.advance(state)
@@ -53,6 +57,7 @@ def step(state: State, move: int, draw: Draw) -> list[Event]:
             _after_endings(state)
     except LimitReached as limit:
         state.over, state.limit = True, str(limit)
+    allow_work(inf)
     return state.events
 
 

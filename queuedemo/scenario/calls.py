@@ -149,7 +149,7 @@ class CallCompiler:
 
     def _operation(self, node: ast.Call, op: Operation, subject: int) -> Tree:
         given = self._bind(node, op)
-        links: list[int] = []
+        links: list[Link] = []
         trees: dict[str, Tree] = {}
         if op.name == "enqueue":
             element = self._element(given.pop("vals"), subject, links)
@@ -172,7 +172,7 @@ class CallCompiler:
         op: Operation,
         subject: int,
         *arguments: Tree,
-        links: tuple[int, ...] = (),
+        links: tuple[Link, ...] = (),
     ) -> Tree:
         call = self.out.emit(Call(op, subject, self.out.text_of(node), *arguments))
         result = self.out.temporary()
@@ -184,7 +184,9 @@ class CallCompiler:
 
     def _bind(self, node: ast.Call, op: Operation) -> dict[str, ast.expr]:
         """Match arguments to parameters."""
-        positional, keywords = self._without_handles(node, op)
+        if op.touch is Touch.START:
+            self._check_coord(node)
+        positional, keywords = without_handles(node, op)
         names = [parameter.name for parameter in op.parameters]
         usage = f"Write {self.out.text_of(node.func)}({_usage(op)})."
         # A second value is far more often a forgotten tuple than a timeout.
@@ -203,30 +205,15 @@ class CallCompiler:
                 raise self.out.mistake(node, f"{op.name}() needs an argument", usage)
         return given
 
-    def _without_handles(
-        self, node: ast.Call, op: Operation
-    ) -> tuple[list[ast.expr], list[ast.keyword]]:
-        """Drop the `sess`, `coord` and `threads` of a pasted line: there is only one of each."""
-        if op.touch is Touch.JOIN_ALL:
-            has_threads = bool(node.args) and isinstance(
-                node.args[0], ast.Name | ast.List | ast.BinOp
-            )
-            return node.args[has_threads:], [k for k in node.keywords if k.arg != "threads"]
-        if op.touch is not Touch.START:
-            return node.args, node.keywords
+    def _check_coord(self, node: ast.Call) -> None:
         scenario = self.out.scenario
         values = [*node.args, *(keyword.value for keyword in node.keywords)]
         is_excused = "--no-coordinator" in scenario.changes or "coord" in scenario.doubtful
         if "coord" in map(dotted_name, values) and not (scenario.coordinator or is_excused):
             cause = "the scenario's `coordinator` key decides whether runners get `coord`"
             raise self.out.mistake(node, cause, "Add `coordinator: true` at the top level.")
-        handles = ("sess", "coord")
-        return (
-            [value for value in node.args if dotted_name(value) not in handles],
-            [keyword for keyword in node.keywords if keyword.arg not in handles],
-        )
 
-    def _element(self, node: ast.expr, queue: int, links: list[int]) -> Tree:
+    def _element(self, node: ast.expr, queue: int, links: list[Link]) -> Tree:
         """What `enqueue` stores. A component that is a variable goes in as itself."""
         nodes = node.elts if isinstance(node, ast.Tuple) else [node]
         last, parts = self.expressions.last_to_emit(nodes), []
@@ -237,7 +224,7 @@ class CallCompiler:
             return self.out.apply(node, "make_tuple", functions.make_tuple, *parts)
         return parts[0]
 
-    def _component(self, node: ast.expr, queue: QueueSpec, at: int, links: list[int]) -> Tree:
+    def _component(self, node: ast.expr, queue: QueueSpec, at: int, links: list[Link]) -> Tree:
         variable, write = self._reference(node)
         if variable is None or at >= len(queue.dtypes):
             return self.expressions.compile(node)
@@ -249,15 +236,16 @@ class CallCompiler:
             written = self.expressions.compile(write)
             if resource:
                 return written
-        links.append(variable)
-        return Const(Link(variable))
+        is_priority = at == 0 and queue.kind == "priority"
+        links.append(Link(variable, is_copy=resource or is_priority))
+        return Const(links[-1])
 
     def _reference(self, node: ast.expr) -> tuple[int | None, ast.Call | None]:
         """The variable that `counter` or `counter.assign_add(1)` stands for, and the write."""
         write = None
         match node:
-            case ast.BinOp(op=ast.Add(), right=ast.Constant(value=0)):
-                return self._reference(node.left)  # TensorFlow optimises the + 0 away
+            case ast.BinOp(op=ast.Add(), left=ast.Name() as name, right=ast.Constant(value=0)):
+                node = name  # TensorFlow optimises this + 0 away, but not one after a write
             case ast.Call(func=ast.Attribute(attr="assign" | "assign_add", value=variable)):
                 write, node = node, variable
         shared = self.out.names.get(dotted_name(node))
@@ -278,6 +266,18 @@ class CallCompiler:
             return out.apply_strictly(node, kind, _CONVERTERS[kind], tree)
         except CODE_ERRORS as error:
             raise out.mistake(node, str(error), advice.for_literal(kind, str(error))) from None
+
+
+def without_handles(node: ast.Call, op: Operation) -> tuple[list[ast.expr], list[ast.keyword]]:
+    """Drop the `sess`, `coord` and `threads` of a pasted line: there is only one of each."""
+    if op.touch is Touch.JOIN_ALL:
+        has_threads = bool(node.args) and isinstance(node.args[0], ast.Name | ast.List | ast.BinOp)
+        return node.args[has_threads:], [word for word in node.keywords if word.arg != "threads"]
+    handles = ("sess", "coord") if op.touch is Touch.START else ()
+    return (
+        [value for value in node.args if dotted_name(value) not in handles],
+        [word for word in node.keywords if word.arg not in handles],
+    )
 
 
 def _usage(op: Operation) -> str:

@@ -1,5 +1,6 @@
 """The pure functions behind Python's built-ins, its syntax, and the arguments of operations."""
 
+import math
 import operator
 from functools import reduce
 from itertools import islice
@@ -97,6 +98,7 @@ BUILTINS = {
     "int": Builtin(_number(int)),
     "len": Builtin(length_of),
     "list": Builtin(lambda items=(): List(items_of(items)), 0, 1),
+    "log": Builtin(lambda value: math.log(_number(float)(value))),
     "max": Builtin(_extreme(max), 1, 100),
     "min": Builtin(_extreme(min), 1, 100),
     "range": Builtin(range, 1, 3),

@@ -1,7 +1,7 @@
 """Finding a scenario: a built-in lesson by its name, or a file by its path."""
 
 import os
-from importlib import import_module
+from collections.abc import Collection
 from pathlib import Path
 
 from queuedemo.scenario import limits
@@ -16,7 +16,9 @@ SUFFIXES = (".yaml", ".yml")
 
 
 def lesson_folder() -> Path:
-    return Path(import_module("queuedemo.scenarios").__path__[0])
+    """Inside the package once it is installed, and beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    return (package if (package / "scenarios").is_dir() else package.parent) / "scenarios"
 
 
 def course() -> dict[str, list[str]]:
@@ -56,11 +58,11 @@ def read_bytes(path: Path, most: int) -> bytes:
         raise Mistake(f"cannot read it: {error.strerror}", place=Place(str(path))) from None
 
 
-def read(name: str) -> tuple[Scenario, list[Mistake]]:
+def read(name: str, ignored: Collection[str] = ()) -> tuple[Scenario, list[Mistake]]:
     """A scenario whose code is not checked yet, and the mistakes in its keys."""
     path = locate(name)
     shown = path.name if name in lesson_names() else str(path)
-    return read_scenario(name, shown, read_bytes(path, limits.FILE_BYTES))
+    return read_scenario(name, shown, read_bytes(path, limits.FILE_BYTES), ignored)
 
 
 def load(name: str, overrides: Overrides | None = None) -> tuple[Program, list[str]]:

@@ -1,7 +1,6 @@
 """The keys of a scenario file. A bad value is noted and replaced, so that reading can go on."""
 
 import keyword
-import math
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator
@@ -77,13 +76,15 @@ def _declaring(field: Field, *names: str) -> Iterator[None]:
         document.unread.update(names)
 
 
-def read_scenario(name: str, file: str, data: bytes) -> tuple[Scenario, list[Mistake]]:
-    limits.allow_work(math.inf)
+def read_scenario(
+    name: str, file: str, data: bytes, ignored: Collection[str] = ()
+) -> tuple[Scenario, list[Mistake]]:
     root = read_document(file, data)
     root.entries()  # nothing more can be said of a file that is not a mapping
     with _declaring(root, "coord"):  # an unknown key may be a misspelt `coordinator`
         top = _Section(root, _KEYS, needs=["main"])
         coordinator = top.get("coordinator", Field.flag, False)
+    top.fields = {key: field for key, field in top.fields.items() if key not in ignored}
     top.get("format", _format, None)
     taken: set[str] = set()
 

@@ -10,6 +10,7 @@ from queuedemo.scenario.mistakes import Place
 from queuedemo.scenario.model import QueueSpec, RunnerSpec, Scenario
 from queuedemo.scenario.operations import Operation, Touch
 from queuedemo.scenario.trees import Const, Tree, evaluator, together
+from queuedemo.scenario.values import Link
 
 MAIN = 0  # the number of the main thread, of its group and of its routine
 INDEX_SLOT = 0  # the local that holds `thread_index`
@@ -84,7 +85,7 @@ class Call(Instruction):
         self.subject = subject  # the number of its queue, variable, group or runner op
         self.text = text
         self.on_shuffle = False
-        self.links: tuple[int, ...] = ()  # the variables that it enqueues as themselves
+        self.links: tuple[Link, ...] = ()  # the variables that it enqueues by name
         self.compute(*arguments)
 
     def become(self, op: Operation) -> None:

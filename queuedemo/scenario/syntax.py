@@ -11,7 +11,7 @@ from queuedemo.scenario.model import Code
 # Prefixes that a pasted line may keep: `tf.errors.OutOfRangeError` is `OutOfRangeError`.
 _MODULES = re.compile(
     r"(tf\.(compat\.v1\.)?)(errors\.|train\.(?=start_queue_runners$))"
-    r"|time\.(?=sleep$)|(np\.)?random\.(?=random$)"
+    r"|(math|np)\.(?=log$)|time\.(?=sleep$)|(np\.)?random\.(?=random$)"
 )
 _HEADER = re.compile(r"\s*(if|elif|else|for|while|try|except|finally|with|def)\b")
 _MENDED_CHARACTERS = 100_000  # each mend parses the whole of the code again

@@ -74,6 +74,7 @@ class Link(NamedTuple):
 
     variable: int
     queued_at: Value = None
+    is_copy: bool = False  # then it is read as it is enqueued, and never reaches the queue
 
 
 class Erased:

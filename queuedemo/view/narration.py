@@ -112,9 +112,9 @@ class _Narrator:
         queue, elements = self.program.queues[call.subject].name, event.thread.arguments[0]
         if not call.links:
             return f"enqueues {brief_elements(elements)} to {queue}"
-        variable = self.program.scenario.variables[call.links[0]]
-        now = brief(self.state.variables[call.links[0]])
-        if variable.resource:
+        variable = self.program.scenario.variables[call.links[0].variable]
+        now = brief(self.state.variables[call.links[0].variable])
+        if call.links[0].is_copy:
             return f"enqueues a copy of {variable.name}, {now}"
         return f"enqueues a live link to {variable.name}, which is {now} now"
 

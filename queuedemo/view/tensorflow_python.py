@@ -32,6 +32,8 @@ class PlainPython(ast.NodeTransformer):
             return expression(self.text(inner))
         if name == "random":
             return expression("random.random()")
+        if name == "log":
+            return expression(f"math.log({self.text(node.args[0])})")
         if name == "sleep":
             seconds = node.args[0] if node.args else node.keywords[0].value
             form = "time.sleep(float({}))" if self.is_numpy(seconds) else "time.sleep({})"

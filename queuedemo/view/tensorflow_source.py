@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
+from queuedemo.scenario.calls import without_handles
 from queuedemo.scenario.emitter import Emitter, Source
 from queuedemo.scenario.errors import ERROR_TYPES
 from queuedemo.scenario.expressions import ExpressionCompiler
 from queuedemo.scenario.functions import BUILTINS
 from queuedemo.scenario.mistakes import Mistake
 from queuedemo.scenario.model import Code, Scenario
-from queuedemo.scenario.operations import Operation, Touch, operations_of
+from queuedemo.scenario.operations import Operation, operations_of
 from queuedemo.scenario.syntax import dotted_name, parse
 from queuedemo.scenario.trees import Const
 from queuedemo.scenario.values import List
@@ -131,7 +132,6 @@ class _Tidier(ast.NodeTransformer):
         return node
 
     def visit_Raise(self, node: ast.Raise) -> ast.AST:
-        node.cause = None  # the compiler ignores a `from`
         if node.exc and dotted_name(node.exc) in ERROR_TYPES:
             node.exc = ast.Call(node.exc, [], [])
         return self.generic_visit(node)
@@ -143,15 +143,10 @@ class _Tidier(ast.NodeTransformer):
 
 
 def _arguments(node: ast.Call, op: Operation) -> dict[str, ast.expr]:
-    positional = node.args
-    # The script hands over its own `sess`, `coord` and threads, whatever a pasted line did.
-    if op.touch is Touch.START:
-        positional = [value for value in positional if dotted_name(value) not in ("sess", "coord")]
-    elif op.touch is Touch.JOIN_ALL and positional:
-        positional = positional[isinstance(positional[0], ast.Name | ast.List | ast.BinOp) :]
+    positional, keywords = without_handles(node, op)  # the script hands over its own
     parameters = [parameter.name for parameter in op.parameters]
     given = dict(zip(parameters, positional, strict=False))
-    return given | {word.arg: word.value for word in node.keywords if word.arg in parameters}
+    return given | {word.arg: word.value for word in keywords if word.arg}
 
 
 def pasted_run(node: ast.AST) -> ast.expr | None:
