@@ -10,8 +10,10 @@ def main() -> None:
     # A search makes millions of small objects and no cycles, so frequent collections only cost.
     gc.set_threshold(200_000, 50, 100)
 
-    from queuedemo.cli.main import queuedemo
-
+    try:
+        from queuedemo.cli.main import queuedemo
+    except KeyboardInterrupt:  # before the commands are there to deal with it
+        raise SystemExit(130) from None
     queuedemo(prog_name="queuedemo")
 
 

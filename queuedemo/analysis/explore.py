@@ -52,8 +52,8 @@ def find_outcomes(
 ) -> Verdict:
     search = proof = Search(Space(program, reductions, slow=slow), max_states, progress)
     found = _fates(search, lambda fates: any(map(stop_at, fates)))
-    if search.space.room and search.space.room.was_used:
-        # Those fates are an upper bound. Real runs must show each, and the first few usually do.
+    if not all(node.is_real for node in found.values()):
+        # Those fates are only an upper bound, and an exact search must meet each. It soon does.
         bound, exact = found, reductions._replace(room=False)
         budget = min(max_states, _CONFIRMING_STATES) if proof.cut_short else max_states
         search = Search(Space(proof.space.erasure, exact, slow=slow), budget, progress)

@@ -18,7 +18,6 @@ _LARGEST_BATCH = 16  # each enqueue is tried this many ways
 
 class Room:
     def __init__(self, program: Program) -> None:
-        self.was_used = False
         self.batches: dict[str, int] = {}  # the most that one enqueue offers, by queue
         for call in program.calls():
             if call.op.touch is Touch.PUT:
@@ -27,17 +26,17 @@ class Room:
 
     def is_ample(self, queue: Queue) -> bool:
         batch, capacity = self.batches.get(queue.spec.name, 1), queue.spec.capacity
-        is_ample = batch <= _LARGEST_BATCH and capacity > max(2 * batch, queue.size + batch)
-        self.was_used |= is_ample
-        return is_ample
+        return batch <= _LARGEST_BATCH and capacity > max(2 * batch, queue.size + batch)
 
-    def blur(self, state: State, call: Call, choose: Callable[[int], int]) -> None:
-        """Before an enqueue on an unread queue, choose how much room it really has."""
+    def blur(self, state: State, call: Call, choose: Callable[[int], int]) -> bool:
+        """Before an enqueue on an unread queue, choose how much room it has, if that is open."""
         queue = state.queues[call.subject]
-        if not queue.closed and self.is_ample(queue):
-            batch = self.batches[queue.spec.name]
-            room = batch + 1 + choose(batch + 1)
-            state.queue_to_change(call.subject).size = queue.spec.capacity - room
+        if queue.closed or not self.is_ample(queue):
+            return False
+        batch = self.batches[queue.spec.name]
+        room = batch + 1 + choose(batch + 1)
+        state.queue_to_change(call.subject).size = queue.spec.capacity - room
+        return True
 
 
 def _batch(call: Call) -> int:

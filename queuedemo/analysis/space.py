@@ -39,7 +39,7 @@ class Node:
     """A state, and the way to it."""
 
     __slots__ = (
-        *("state", "crowd", "key", "position", "parent", "move", "draws", "printed"),
+        *("state", "crowd", "key", "position", "parent", "move", "draws", "printed", "is_real"),
         *("children", "index", "low", "leaks", "prints", "clocked"),
     )
 
@@ -61,6 +61,7 @@ class Node:
         self.move = move
         self.draws = draws
         self.printed = False  # by the move that led here
+        self.is_real: bool = parent is None or parent.is_real  # no room was blurred on the way
         self.position: Hashable = parent and parent.position
 
     def path(self) -> list["Node"]:
@@ -145,14 +146,16 @@ class Space:
         state, chance = node.state.copy(), self.chance
         pc = state.threads[move].pc
         chance.begin(pc, script or [])
+        is_blurred = False
         if self.room and move != CLOCK:
             call = state.program.call_at(pc)
             if not node.crowd.looks_at >> call.subject & 1 and call.op.touch is Touch.PUT:
-                self.room.blur(state, call, chance.choose)
+                is_blurred = self.room.blur(state, call, chance.choose)
         events = step(state, move, chance.draw)
         if state.limit:
             raise CutShort(state.limit)
         child = Node(state, node, move, chance.draws)
+        child.is_real &= not is_blurred
         self._read(child, events)
         return self._named(child)
 

@@ -1,4 +1,5 @@
 import json
+import math
 import sys
 
 import click
@@ -43,6 +44,8 @@ def command(
     """Replay a lesson or a scenario file."""
     if real_threads and schedule is not None:
         raise click.UsageError("--real-threads and --schedule both pick the order: give one.")
+    if math.isnan(speed):
+        raise click.BadParameter("nan is not a speed.", param_hint="--speed")
     chosen = options.choose(scenario, overrides)
     script, label = options.interleaving(chosen.program, seed, schedule)
     if real_threads:
@@ -71,7 +74,7 @@ def command(
         from queuedemo.view.live import play_live
 
         can_type = bool(sys.stdin and sys.stdin.isatty())
-        play_live(timeline, label, speed if speed == speed else 1.0, paused and can_type, output)
+        play_live(timeline, label, speed, paused and can_type, output)
     else:
         from queuedemo.view.transcript import transcript
 

@@ -21,6 +21,7 @@ DTYPES: dict[str, np.dtype[Value]] = {
     )
 }
 _PYTHON_TYPES = {"f": (int, float), "i": (int,), "u": (int,), "b": (bool,), "O": (str,)}
+_PLAIN_TYPES = {"float32": (int, float), "float64": (int, float), "int32": (int,), "int64": (int,)}
 _CONVERSION = 20  # in units of work
 
 
@@ -30,6 +31,8 @@ def fits(python_type: type, dtype: str) -> bool:
 
 def to_tensor(value: Value, dtype: str) -> Value:
     """A numpy array, or for rank 0 a numpy scalar or a str."""
+    if type(value) in _PLAIN_TYPES.get(dtype, ()) and -(2**31) <= value < 2**31:
+        return DTYPES[dtype].type(value)  # the usual case: it fits, so nothing can go wrong
     limits.claim(measure(value)[0])
     limits.spend(_CONVERSION)
     cells = _checked(value, dtype)

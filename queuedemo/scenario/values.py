@@ -165,7 +165,8 @@ def frozen(value: Value) -> Hashable:
 
 def show(value: Value) -> str:
     """What `print` writes."""
-    if type(value) in (str, int, float) or (type(value) is np.float32 and abs(value) < 1000):
+    kind = type(value)
+    if kind in (str, int, float, np.int32, np.int64) or (kind is np.float32 and abs(value) < 1e6):
         return str(value)
     # As the tutorials' numpy did, whichever is installed: [1.0], not [np.float32(1.0)].
     with np.printoptions(legacy="1.25"):

@@ -10,7 +10,7 @@ runners:
 coordinator: true
 main: |
   qr.create_threads()
-  for i in range({(count - 30_000) // 5}):
+  for i in range({(count - 40_000) // 5}):
       print(q.dequeue())
 """
 

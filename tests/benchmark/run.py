@@ -183,25 +183,28 @@ def keys():
     child.expect(r"step 0/")
     process = psutil.Process(child.pid)
 
+    def settle():
+        """Until the run has been computed, and all its output read."""
+        while process.cpu_percent(0.03) > 0 or child.expect([pexpect.TIMEOUT, ".+"], timeout=0):
+            pass
+
     def press(key):
-        time.sleep(0.03)
-        child.expect([pexpect.TIMEOUT, "never"], timeout=0)
-        child.buffer = b""
+        settle()
         started = time.perf_counter()
         child.send(key)
         child.expect(re.compile(rb"step [0-9]"))
         return (time.perf_counter() - started) * 1000
 
-    time.sleep(2)
     for name, sequence in (
         ("end, start", "Gg" * 20 + "G"),
         ("back", "h" * 300),
         ("previous event", "p" * 40),
         ("forward", "l" * 40),
-        ("branch", "0123" * 5),
+        ("back, then another thread", "hhh0hhh0hhh0hhh0"),
     ):
         delays = [press(key) for key in sequence]
         row(name, f"{statistics.median(delays):.0f}", f"{max(delays):.0f}")
+    settle()
     before = sum(process.cpu_times()[:2])
     time.sleep(3)
     idle = sum(process.cpu_times()[:2]) - before
