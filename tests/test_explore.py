@@ -170,3 +170,11 @@ def test_a_search_that_is_cut_short_still_reports_what_seeded_runs_meet(cli):
     Path("s.yaml").write_text("main: assert int(random() * 10) != 0 and int(random() * 10) != 9")
     found = explored(cli, "s.yaml")
     assert (found["complete"], set(found["outcomes"])) == (False, {"clean", "error"})
+
+
+def test_a_batch_that_can_fall_in_countless_ways_cuts_the_search_short():
+    program = compiled("""
+        queues: {q: {kind: shuffle, capacity: 100}}
+        main: q.enqueue_many(range(100)); assert sum(q.dequeue_many(50)) > 0
+    """)
+    assert "too many moves and draws" in find_outcomes(program, 1000).cut_short

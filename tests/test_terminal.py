@@ -33,7 +33,12 @@ class Terminal:
         environment = usual | {"TERM": "xterm-256color", "PYTHONUTF8": "1", "PS1": "$ "}
         shell = ["--norc", "--noediting"]  # so that the shell leaves the terminal's modes alone
         self.child = pexpect.spawn(
-            "bash", shell, env=environment, dimensions=(24, 80), encoding="utf-8"
+            "bash",
+            shell,
+            env=environment,
+            dimensions=(24, 80),
+            encoding="utf-8",
+            codec_errors="replace",
         )
         self.child.delaybeforesend = None
         self.screen = pyte.Screen(80, 24)

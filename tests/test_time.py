@@ -102,3 +102,19 @@ def test_a_program_that_prints_for_ever_is_unfinished_and_says_so():
     run = ran("main: 'while True: print(1)'")
     assert (run.outcome, run.stopped) == ("unfinished", "")
     assert ran("main: 'while True: print(1)'", max_steps=500).steps == 500
+
+
+@pytest.mark.parametrize(("rescue", "outcome"), [("pass", "hang"), ("q.enqueue(1)", "clean")])
+def test_a_hang_is_proved_beside_random_sleeps_but_only_if_nobody_could_help(rescue, outcome):
+    run = ran(f"""
+        queues: {{q: {{capacity: 1}}}}
+        threads:
+          t:
+            code: |
+              for i in range(20000):
+                  sleep(random())
+              {rescue}
+        main: t.start(); q.dequeue()
+    """)
+    assert run.outcome == outcome
+    assert (run.steps < 60_000) == (outcome == "hang")

@@ -28,7 +28,6 @@ class Goal:
         return is_outcome and self.pattern.accepts(self.pattern.read(printed))
 
     def shortest_way(self, state: State, printed: list[str], max_states: int) -> Answer:
-        self.space.steps = self.space.keys.cells = 0
         search = Search(self.space, max_states)
         root = self.space.root(state, self.pattern.read(printed))
         goal = best_first(search, root, self._distance, self._is_goal, lambda _: True)

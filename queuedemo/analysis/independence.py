@@ -22,6 +22,7 @@ from queuedemo.scenario.trees import Const, Local
 Use = tuple[Touch, int]  # what is done, and to which queue, variable or runner op
 
 _QUEUE_USES = (Touch.PUT, Touch.TAKE, Touch.SIZE, Touch.IS_CLOSED, Touch.CLOSE)
+_CHANGES = (Touch.PUT, Touch.TAKE, Touch.CLOSE)
 _CLASHES = {
     # An enqueue and a dequeue commute: whichever comes first, the same elements pass.
     Touch.PUT: (Touch.PUT, Touch.SIZE, Touch.CLOSE),
@@ -76,8 +77,7 @@ class Independence:
         self, state: State, places: int, moves: list[int]
     ) -> Iterator[tuple[int, Safety]]:
         """`places` is a number that is equal for states whose threads stand at the same places."""
-        closed = tuple([queue.closed_by is not None for queue in state.queues])
-        facts = state.coordinator.stopped_by is not None, state.session_open, closed
+        facts = _facts(state)
         known = self.known.setdefault((places, facts, *state.joins.values()), {})
         for move in moves:
             if move == CLOCK:
@@ -90,14 +90,13 @@ class Independence:
                 yield move, safety
 
     def _safety(self, state: State, who: int, facts: Facts) -> Safety | None:
-        me, group = state.threads[who], self.program.threads[who].group
+        me = state.threads[who]
         call = self.program.call_at(me.pc)
         if not self._may_go_alone(call, who, me.daemon):
             return None
         others = [thread for thread in state.threads if thread.status in ALIVE and thread is not me]
         awake = frozenset(other.pc for other in others if self.slow or other.status is not SLEEPING)
-        is_awaited = who != MAIN and all(group in groups for groups in state.joins.values())
-        future = self._future(awake, group if is_awaited else NOWHERE, facts)
+        future = self._future(awake, self._awaited(state, who), facts)
         if not future.isdisjoint(self._clashes(call, facts)):
             return None
         if (Touch.START, 0) in future:
@@ -106,6 +105,22 @@ class Independence:
         return Safety(
             daemons, frozenset(runner for touch, runner in future if touch is Touch.WHO_IS_LEFT)
         )
+
+    def strands(self, state: State, who: int) -> bool:
+        """Whether a thread that waits on a queue is left there, in silence, whatever others do."""
+        number = self.program.call_at(state.threads[who].pc).subject
+        stuck = state.queues[number].waiting
+        others = (other for other in range(len(state.threads)) if other not in stuck)
+        pcs = frozenset(state.threads[other].pc for other in others if state.is_alive(other))
+        future = self._future(pcs, self._awaited(state, who), Facts(*_facts(state)))
+        hopes = [(Touch.PRINT, 0), (Touch.CLOSE_SESSION, 0), *((use, number) for use in _CHANGES)]
+        return state.deadlines.keys().isdisjoint(stuck) and future.isdisjoint(hopes)
+
+    def _awaited(self, state: State, who: int) -> int:
+        """The thread's group, if no join for it can finish while the thread stands still."""
+        group = self.program.threads[who].group
+        is_awaited = who != MAIN and all(group in groups for groups in state.joins.values())
+        return group if is_awaited else NOWHERE
 
     def _all_are_joined(self, state: State) -> bool:
         """Main is at coord.join(), so the process cannot exit before every thread has ended."""
@@ -269,6 +284,11 @@ class Independence:
                     pending += [instruction.handler] * any(self.erasure.risks[at])
             self.last_calls[pc] = ends
         return self.last_calls[pc]
+
+
+def _facts(state: State) -> tuple[bool, bool, tuple[bool, ...]]:
+    closed = tuple([queue.closed_by is not None for queue in state.queues])
+    return state.coordinator.stopped_by is not None, state.session_open, closed
 
 
 def _waking(state: State) -> Safety | None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from queuedemo.analysis.components import REST, Walk
 from queuedemo.analysis.erasure import Erasure
+from queuedemo.analysis.independence import Independence
 from queuedemo.analysis.space import CutShort, Node, Reductions, Space
 from queuedemo.engine.state import State
 from queuedemo.scenario.limits import LimitReached
@@ -77,6 +78,17 @@ class Lookahead:
         except (CutShort, LimitReached):
             pass
         return Outlook(is_sure=False)
+
+    def is_stranded(self, state: State) -> bool:
+        """A hang that the code alone shows, for runs that never repeat a state: a thread that
+        holds the process up waits on a queue that nobody can touch, and nobody can print."""
+        waiting = {who for queue in state.queues for who in queue.waiting}
+        holding_up = waiting.intersection(state.holding_up())
+        return any(self._futures.strands(state, who) for who in holding_up)
+
+    @cached_property
+    def _futures(self) -> Independence:
+        return Independence(self.erasure, slow=True)
 
     def progresses(self, state: State, count_sleepers: bool) -> bool:
         """A thread outside every `while` can never come back to where it is now."""

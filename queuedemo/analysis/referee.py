@@ -9,6 +9,7 @@ from queuedemo.engine.state import State
 from queuedemo.scenario.operations import Touch
 
 INTERVAL = 16
+_PATIENCE = 16_384  # silent steps, before a run that has not settled may be called a hang
 FORCE_CLOCK_AFTER = 16_384  # steps that never settle, beside a sleeper
 FORCE_GRACE_AFTER = 262_144  # the same for join's grace period, which is meant to be ample
 
@@ -49,6 +50,8 @@ class Referee:
             return None
         steps = now if insist or past_prints else now - self.silence.since
         outlook = self.lookahead.look(state, _budget(steps), past_prints=past_prints)
+        if not outlook.outcome and steps >= _PATIENCE and self.lookahead.is_stranded(state):
+            return Outlook(outcome="hang")
         is_over = outlook.outcome == "hang" or (outlook.outcome and may_stop_printer)
         return outlook if is_over else None
 

@@ -14,7 +14,7 @@ from queuedemo.scenario.schedule import CLOCK, Schedule
 
 _RANDOM_DECIDES = "random() sets a length of time or a value, and not every draw can be tried"
 _STATES_IN_DOUBT = 10_000  # more would prove no more
-_STEPS_PER_STATE = 50  # one batch from a shuffle queue can fall in countless ways
+_STEPS_PER_STATE = 10
 _CELLS_PER_STATE = 200
 
 Progress = Callable[[int], None]  # is told the number of states so far
@@ -28,6 +28,7 @@ class Search:
         self.max_states = max_states
         self.progress = progress
         self.states = 0
+        self._steps_before, space.keys.cells = space.steps, 0  # a space may be searched again
         self.doubt = ""  # why even finishing would prove nothing
         self.cut_short = ""
         self.interrupted = False
@@ -44,8 +45,8 @@ class Search:
         self.states += 1
 
     def _now_and_then(self) -> None:
-        if self.space.steps > self.max_states * _STEPS_PER_STATE:
-            raise CutShort("its random draws can fall in too many ways")
+        if self.space.steps - self._steps_before > self.max_states * _STEPS_PER_STATE:
+            raise CutShort("there are too many moves and draws to try")
         if self.space.steps > 50_000:  # a short search need not pay for importing psutil
             limits.check_memory()
         if self.progress:

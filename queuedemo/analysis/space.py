@@ -14,6 +14,9 @@ from queuedemo.scenario.operations import Touch
 from queuedemo.scenario.program import Program
 from queuedemo.scenario.schedule import CLOCK, Schedule
 
+_REPORT_GAP = 4096
+_DRAW_COST = 5  # one batch from a shuffle queue can fall in countless ways, all to one state
+
 
 class CutShort(Exception):
     """The search stopped before it was complete. The message says why."""
@@ -97,7 +100,8 @@ class Space:
         self.chance = Chance(program)
         self.reader = reader
         self.slow = slow
-        self.steps = 0
+        self.steps = 0  # a measure of the work done
+        self._report_at = _REPORT_GAP
         self.on_progress: Callable[[], None] | None = None  # called now and then
 
     def root(self, state: State, position: Hashable = None) -> Node:
@@ -140,8 +144,8 @@ class Space:
                 yield child
 
     def follow(self, node: Node, move: int, script: list[int] | None = None) -> Node:
-        self.steps += 1
-        if not self.steps & 0x3FFF and self.on_progress:
+        if self.steps >= self._report_at and self.on_progress:
+            self._report_at = self.steps + _REPORT_GAP
             self.on_progress()
         state, chance = node.state.copy(), self.chance
         pc = state.threads[move].pc
@@ -152,6 +156,7 @@ class Space:
             if not node.crowd.looks_at >> call.subject & 1 and call.op.touch is Touch.PUT:
                 is_blurred = self.room.blur(state, call, chance.choose)
         events = step(state, move, chance.draw)
+        self.steps += 1 + _DRAW_COST * len(chance.draws)
         if state.limit:
             raise CutShort(state.limit)
         child = Node(state, node, move, chance.draws)

@@ -54,12 +54,6 @@ if sys.platform == "win32":
         def listening(self) -> Iterator[None]:
             yield
 
-        def enter(self) -> None:
-            pass
-
-        def leave(self) -> None:
-            pass
-
         def keys(self, timeout: float | None) -> list[str]:
             # Windows has no signal for a resize, so even a paused view looks up now and then.
             deadline = time.monotonic() + (0.5 if timeout is None else timeout)
@@ -80,28 +74,24 @@ else:
     class Keyboard:
         def __init__(self) -> None:
             self.inputs = [sys.stdin.fileno()] if sys.stdin and sys.stdin.isatty() else []
-            self.saved = {fd: termios.tcgetattr(fd) for fd in self.inputs}
 
         @contextmanager
         def listening(self) -> Iterator[None]:
-            """Any signal then ends a wait for keys, so that a resize is drawn at once."""
+            """Keys arrive unechoed, and any signal ends a wait for them, such as a resize."""
+            saved = {fd: termios.tcgetattr(fd) for fd in self.inputs}
             self.alarm, bell = os.pipe()
             os.set_blocking(bell, False)
             previous = signal.set_wakeup_fd(bell, warn_on_full_buffer=False)
             try:
+                for fd in self.inputs:
+                    tty.setcbreak(fd, termios.TCSANOW)
                 yield
             finally:
+                for fd, settings in saved.items():
+                    termios.tcsetattr(fd, termios.TCSAFLUSH, settings)
                 signal.set_wakeup_fd(previous)
                 os.close(bell)
                 os.close(self.alarm)
-
-        def enter(self) -> None:
-            for fd in self.inputs:
-                tty.setcbreak(fd, termios.TCSANOW)
-
-        def leave(self) -> None:
-            for fd, settings in self.saved.items():
-                termios.tcsetattr(fd, termios.TCSAFLUSH, settings)
 
         def keys(self, timeout: float | None) -> list[str]:
             names = []

@@ -4,9 +4,8 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from types import FrameType
 from typing import Protocol
 
 from rich.control import Control
@@ -14,6 +13,15 @@ from rich.control import Control
 from queuedemo.view.keyboard import Keyboard
 from queuedemo.view.lines import Line
 from queuedemo.view.output import Output
+
+if sys.platform == "win32":
+    _ENDS, _SUSPENDS, _RESIZES = [signal.SIGTERM], list[signal.Signals](), list[signal.Signals]()
+else:
+    _ENDS, _SUSPENDS, _RESIZES = (
+        [signal.SIGTERM, signal.SIGQUIT],
+        [signal.SIGTSTP],
+        [signal.SIGWINCH],
+    )
 
 
 class Show(Protocol):
@@ -29,39 +37,30 @@ class Show(Protocol):
 
 
 def present(show: Show, output: Output) -> None:
-    console, keyboard = output.console, Keyboard()
-    assert console is not None
+    keyboard = Keyboard()
+    while not show.is_over:
+        with _signals() as suspensions, keyboard.listening(), _full_screen(output):
+            _loop(show, output, keyboard, suspensions)
+        # Ctrl-Z is acted on here, with the terminal given back. It returns after `fg`.
+        for number in suspensions[:1]:
+            os.kill(os.getpid(), number)
+
+
+def _loop(show: Show, output: Output, keyboard: Keyboard, suspensions: list[int]) -> None:
+    assert output.console is not None
     drawn: list[object] = []  # what is on each row now
-
-    def enter() -> None:
-        keyboard.enter()
-        console.set_alt_screen(True)
-        console.show_cursor(False)
-        drawn.clear()
-
-    def leave() -> None:
-        console.show_cursor(True)
-        console.set_alt_screen(False)
-        keyboard.leave()
-
-    with keyboard.listening(), _signals(enter, leave):
-        try:
-            enter()
-            size, last = console.size, time.monotonic()
-            while not show.is_over:
-                if size != (size := console.size):
-                    drawn.clear()
-                if show.is_stale or not drawn:
-                    _draw(show.picture(*size), drawn, output)
-                # Time spent suspended, or waiting while paused, is not playing time.
-                elapsed, last = min(0.5, time.monotonic() - last), time.monotonic()
-                wait = show.tick(elapsed)
-                keys = keyboard.keys(0 if show.is_stale or show.is_over else wait)
-                last = time.monotonic() if wait is None else last
-                for key in keys:
-                    show.press(key)
-        finally:
-            leave()
+    size, last = output.console.size, time.monotonic()
+    while not (show.is_over or suspensions):
+        if size != (size := output.console.size):
+            drawn.clear()
+        if show.is_stale or not drawn:
+            _draw(show.picture(*size), drawn, output)
+        elapsed, last = time.monotonic() - last, time.monotonic()
+        wait = show.tick(elapsed)
+        for key in keyboard.keys(0 if show.is_stale or show.is_over or suspensions else wait):
+            show.press(key)
+        if wait is None:  # a pause is not playing time
+            last = time.monotonic()
 
 
 def _draw(lines: list[Line], drawn: list[object], output: Output) -> None:
@@ -77,28 +76,31 @@ def _draw(lines: list[Line], drawn: list[object], output: Output) -> None:
 
 
 @contextmanager
-def _signals(enter: Callable[[], None], leave: Callable[[], None]) -> Iterator[None]:
-    def terminate(number: int, _: FrameType | None) -> None:
-        sys.exit(128 + number)  # through every `finally`
-
-    handlers: dict[int, Callable[[int, FrameType | None], None]] = {signal.SIGTERM: terminate}
-    if sys.platform != "win32":
-
-        def suspend(number: int, _: FrameType | None) -> None:
-            leave()
-            signal.signal(number, signal.SIG_DFL)
-            os.kill(os.getpid(), number)  # this returns after `fg`
-            signal.signal(number, suspend)
-            enter()
-
-        handlers |= {
-            signal.SIGTSTP: suspend,
-            signal.SIGQUIT: terminate,
-            signal.SIGWINCH: lambda *_: None,
-        }
-    previous = {number: signal.signal(number, handler) for number, handler in handlers.items()}
+def _full_screen(output: Output) -> Iterator[None]:
+    assert output.console is not None
     try:
+        output.console.set_alt_screen(True)
+        output.console.show_cursor(False)
         yield
+    finally:
+        output.console.show_cursor(True)
+        output.console.set_alt_screen(False)
+
+
+@contextmanager
+def _signals() -> Iterator[list[int]]:
+    """Gives a list that Ctrl-Z adds to. A handler cannot draw: it may interrupt a frame."""
+    suspensions: list[int] = []
+
+    def handle(number: int, _: object) -> None:
+        if number in _ENDS:
+            sys.exit(128 + number)  # through every `finally`
+        if number in _SUSPENDS:
+            suspensions.append(number)
+
+    previous = {number: signal.signal(number, handle) for number in _ENDS + _SUSPENDS + _RESIZES}
+    try:
+        yield suspensions
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
