@@ -69,7 +69,7 @@ def _svg_span(text: str, style: Style, x: int, y: int) -> list[str]:
     return parts
 
 
-def _page_steps(timeline: Timeline, pace: Pace) -> list[int]:
+def _page_steps(timeline: Timeline) -> list[int]:
     """Every step of a short run. Of a long one: the start, the news, and samples in between."""
     last = timeline.steps
     if last < _MOST_FRAMES:
@@ -78,13 +78,13 @@ def _page_steps(timeline: Timeline, pace: Pace) -> list[int]:
     for step in list(key_steps(timeline))[-60:]:
         steps |= {max(0, step - 1), step}
     samples = _MOST_FRAMES - len(steps) - 1
-    steps |= {min(last, pace.step_at(pace.times[-1] * at / samples)) for at in range(samples)}
+    steps |= {last * at // samples for at in range(samples)}
     return sorted(steps | {last})
 
 
 def to_html(painter: Painter, width: int, height: int) -> str:
     timeline, pace = painter.timeline, Pace(painter.timeline)
-    scenario, steps = timeline.program.scenario, _page_steps(timeline, pace)
+    scenario, steps = timeline.program.scenario, _page_steps(timeline)
     styles: dict[Style, int] = {}
     rows: dict[str, int] = {}  # most rows recur in many frames, and are stored once
 
