@@ -38,7 +38,7 @@ _STYLES = {"ok": GREEN, "mismatch": RED, "unproved": ORANGE, "invalid": RED}
 def command(
     scenarios: tuple[str, ...], overrides: Overrides, against: str | None, max_states: int
 ) -> None:
-    """Validate files, folders or lessons, and compare them with `expect`."""
+    """Validate files or folders, and compare them with `expect`."""
     standard, output, tally = _standard(against), Output(), Counter[str]()
     for name in (name for given in scenarios for name in _expanded(given)):
         try:

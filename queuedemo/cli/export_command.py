@@ -9,6 +9,8 @@ from queuedemo.cli import files, options
 from queuedemo.scenario.mistakes import Mistake
 from queuedemo.scenario.overrides import Overrides
 from queuedemo.view.frame import SMALLEST, Overlay, Painter
+from queuedemo.view.lines import Line
+from queuedemo.view.output import Output
 from queuedemo.view.pictures import to_html, to_svg
 
 _LARGEST = 200, 60
@@ -74,7 +76,7 @@ def command(
             else to_html(painter, *_size(size))
         )
     files.write_whole(path, text)
-    click.echo(f"Wrote {click.format_filename(path)}", err=True)
+    Output().write([Line(f"Wrote {path}")])
 
 
 def _size(text: str) -> tuple[int, int]:

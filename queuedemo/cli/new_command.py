@@ -6,6 +6,8 @@ from queuedemo.cli import files, options
 from queuedemo.scenario import library, limits
 from queuedemo.scenario.document import read_document
 from queuedemo.scenario.overrides import Overrides
+from queuedemo.view.lines import Line
+from queuedemo.view.output import Output
 
 _ADVICE = """\
 # A copy to edit. Watch it with `queuedemo run FILE`, and test it with `queuedemo check FILE`.
@@ -36,5 +38,5 @@ def command(file: Path, source: str | None) -> None:
         lines = read_document(source, data).document.lines
         text = _ADVICE + _SCHEDULE_ADVICE * bool(scenario.schedule) + "\n".join(lines)
     files.write_whole(file, text)
-    name = click.format_filename(file)
-    click.echo(f"Wrote {name}. Watch it with: {options.quoted(['queuedemo', 'run', name])}")
+    watch = options.quoted(["queuedemo", "run", str(file)])
+    Output().write([Line(f"Wrote {file}. Watch it with: {watch}")])
