@@ -55,8 +55,8 @@ REFUSED = {
     "many constants": (main("x = 'a' * 999999\n" * 100), "at one go"),
     "deep code": (main("x = " + "-" * 100 + "1"), "100 deep"),
     "very deep code": (main("x = " + "1+" * 20_000 + "1"), "100 deep"),
-    "long code": (main("pass;" * 41_000), "40,000 statements"),
-    "copied finally": (main(FINALLY_BOMB + "pass;" * 100), "40,000 statements"),
+    "long code": (main("pass;" * 26_000), "25,000 statements"),
+    "copied finally": (main(FINALLY_BOMB + "pass;" * 100), "25,000 statements"),
     "fields": (main(f"print(f'{'{1}' * 11_000}')"), "10,000 fields"),
     "code times threads": (
         f"main: pass\nthreads: {{t: {{count: 999, code: {'pass;' * 1100}}}}}",

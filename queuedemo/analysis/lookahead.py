@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from queuedemo.analysis.components import REST, Walk
 from queuedemo.analysis.erasure import Erasure
-from queuedemo.analysis.independence import Independence
+from queuedemo.analysis.futures import Futures
 from queuedemo.analysis.space import CutShort, Node, Reductions, Space
 from queuedemo.engine.state import State
 from queuedemo.scenario.limits import LimitReached
@@ -87,8 +87,8 @@ class Lookahead:
         return any(self._futures.strands(state, who) for who in holding_up)
 
     @cached_property
-    def _futures(self) -> Independence:
-        return Independence(self.erasure, slow=True)
+    def _futures(self) -> Futures:
+        return Futures(self.erasure, slow=True)
 
     def progresses(self, state: State, count_sleepers: bool) -> bool:
         """A thread outside every `while` can never come back to where it is now."""

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from copy import copy
 from random import Random
 
+from queuedemo.analysis.bursts import Bursts
 from queuedemo.analysis.components import exit_outcome
 from queuedemo.analysis.lookahead import Lookahead
 from queuedemo.analysis.referee import INTERVAL, Referee
-from queuedemo.engine.state import FINISHED, NOTED, PRINTED, READY, WARNED, Event, State
+from queuedemo.engine.state import FINISHED, NOTED, PRINTED, WARNED, Event, State
 from queuedemo.engine.step import begin, can_move, possible_moves, step
 from queuedemo.scenario import limits
 from queuedemo.scenario.mistakes import BadInput, Mistake
@@ -18,24 +19,6 @@ from queuedemo.scenario.schedule import CLOCK, Schedule, parse_schedule
 
 MAX_STEPS = 1_000_000
 ENOUGH_LINES = 100  # of a program that is proved to print for ever
-SECONDS_PER_MILLION_STEPS = 30  # several times the usual: only huge values are this slow
-
-
-class Bursts:
-    """Picks threads as an operating system would: each keeps the processor for a while."""
-
-    def __init__(self, seed: int) -> None:
-        self.random = Random(seed).random  # the one method whose results Python promises to keep
-        self.current = 0
-        self.left = 0
-
-    def pick(self, state: State) -> int:
-        self.left -= 1
-        if self.left < 0 or state.threads[self.current].status is not READY:
-            self.current = state.ready[int(self.random() * len(state.ready))]
-            length = self.random()
-            self.left = int(20 * length * length * length)  # mostly short, sometimes long
-        return self.current
 
 
 def own_schedule(program: Program) -> Schedule:
@@ -104,8 +87,7 @@ class Run:
 
     def advance(self, count: int) -> None:
         started, state, pick = time.process_time(), self.state, self._scheduler.pick
-        now = len(self.moves)
-        for now in range(now, now + count):  # noqa: B020
+        for now in range(self.steps, self.steps + count):
             move = self.required_move() if now >= self._review_at or not state.ready else None
             if self.outcome:
                 return
@@ -117,7 +99,7 @@ class Run:
     def spend(self, seconds: float) -> None:
         """A step's cost is bounded, but the bound is high. This keeps the tool from hanging."""
         self._seconds += seconds
-        allowed = SECONDS_PER_MILLION_STEPS * max(1, self.steps / 10**6)
+        allowed = limits.RUN_SECONDS * max(1, self.steps / 10**6)
         if self._seconds > allowed and not self.outcome:
             self.call_off(f"it took more than {allowed:.0f} seconds to compute")
 

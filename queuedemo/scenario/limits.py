@@ -7,7 +7,7 @@ EXPANDED_CHARACTERS = 500_000  # of a file, with its YAML aliases written out
 YAML_VALUES = 15_000  # keys, values and lists, also with the aliases written out
 YAML_DEPTH = 20
 CODE_DEPTH = 100
-CODE_PARTS = 40_000  # statements and expressions
+CODE_PARTS = 25_000  # statements and expressions
 THREAD_PARTS = 1_000_000  # the same, counted once for each thread that runs them
 FIELDS = 10_000  # of the f-strings in one piece of code
 LOCALS = 500
@@ -23,6 +23,7 @@ WORK = 5_000_000  # of one step, or of a file's constants; copying one number is
 SECONDS = 10**9  # of one sleep or timeout
 OUTPUT_CHARACTERS = 20_000_000
 SCHEDULE_STEPS = 10_000_000
+RUN_SECONDS = 60  # for each million steps; several times the usual
 MEMORY_MB = 1000
 MISTAKES = 50  # reported for one file
 

@@ -59,7 +59,7 @@ def _watch(command: str) -> Line:
 def verdict_lines(
     program: Program, verdict: Verdict, slow: Verdict, replay: Replay, width: int | None
 ) -> list[Line]:
-    lines = paragraph(headline(verdict, slow), width, BOLD, Line(f"{program.scenario.name}: "))
+    lines = paragraph(f"{program.scenario.name}: {headline(verdict, slow)}", width, BOLD)
     states = plural(verdict.states, "state")
     searched = (
         f"{states} searched."
