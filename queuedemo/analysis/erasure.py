@@ -185,7 +185,7 @@ class Erasure:
 
     def adopt(self, state: State) -> State:
         """Carry a state over into the erased program, changing it."""
-        state.program = self.program
+        state.program, state.tells_results = self.program, False
         state.threads = [thread.as_status(thread.status) for thread in state.threads]
         state.queues = list(map(_erased_queue, state.queues, self.program.queues))
         return state

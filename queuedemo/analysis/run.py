@@ -87,6 +87,7 @@ class Run:
 
     def advance(self, count: int) -> None:
         started, state, pick = time.process_time(), self.state, self._scheduler.pick
+        state.tells_results = self.on_step is not None
         for now in range(self.steps, self.steps + count):
             move = self.required_move() if now >= self._review_at or not state.ready else None
             if self.outcome:

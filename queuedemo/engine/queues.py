@@ -79,7 +79,7 @@ class Queue:
         if len(elements) > 1:
             limits.claim(len(elements))  # a constant batch takes new room each time
         self.puts.append((thread, elements))
-        return self._flush(world)
+        return self._flush(world) if len(self.puts) == 1 else []  # behind others, nothing changes
 
     def dequeue(self, thread: int, count: int, call: str, world: World) -> Finished:
         if call != "dequeue":
@@ -115,10 +115,11 @@ class Queue:
         while True:
             if self.puts:
                 self._serve_puts(finished)
+            if not self.takes:
+                return finished
             # Only room that a dequeue has made can let the enqueue line move again.
             before = self.size
-            if self.takes:
-                self._serve_takes(finished, world)
+            self._serve_takes(finished, world)
             if self.size == before or not self.puts:
                 return finished
 
@@ -172,12 +173,11 @@ class Queue:
         if available < lacking:
             # A priority batch is all or nothing. Any other takes what there is, and holds it.
             lacking = 0 if self.spec.kind == "priority" else available
-        for _ in range(lacking):
+        while lacking > 0:
             element = self.store.remove(world.draw)
+            self.held.append(_read_links(element, world.variables) if world.variables else element)
             self.size -= 1
-            if Link in map(type, element):
-                element = _read_links(element, world.variables)
-            self.held.append(element)
+            lacking -= 1
 
     def _run_out(self, thread: int, lacking: int, call: str, world: World) -> Value:
         """The queue is closed, and has too few elements for the call at the head."""

@@ -77,7 +77,7 @@ class State:
     __slots__ = (
         *("program", "threads", "ready", "queues", "own_queues", "variables", "epochs"),
         *("coordinator", "session_open", "now", "deadlines", "joins", "deaths"),
-        *("over", "limit", "events", "anyone_ended", "draw"),
+        *("over", "limit", "events", "tells_results", "anyone_ended", "draw"),
     )
 
     draw: Draw  # lent by whoever makes the step
@@ -103,6 +103,7 @@ class State:
         self.over = False  # the process has exited, or met a limit
         self.limit = ""
         self.events: list[Event] = []  # of the last step
+        self.tells_results = True  # FINISHED events are the commonest, and only watchers need them
         self.anyone_ended = False
 
     def copy(self) -> "State":
@@ -114,6 +115,7 @@ class State:
         twin.session_open, twin.now, twin.deadlines = self.session_open, self.now, self.deadlines
         twin.joins, twin.deaths, twin.events = self.joins, self.deaths, self.events
         twin.over, twin.limit, twin.anyone_ended = self.over, self.limit, False
+        twin.tells_results = self.tells_results
         return twin
 
     def queue_to_change(self, number: int) -> Queue:

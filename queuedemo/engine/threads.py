@@ -52,7 +52,8 @@ def finish(state: State, who: int, result: Value = None) -> None:
     if type(result) is Error:
         _run_on(state, who, _throw(state, who, pc, slots, result), slots, thread.daemon)
         return
-    state.events.append(Event(FINISHED, who, thread, result))
+    if state.tells_results:
+        state.events.append(Event(FINISHED, who, thread, result))
     if (slot := state.program.code[pc].slot) != NOWHERE:
         slots[slot] = result
     _run_on(state, who, pc + 1, slots, thread.daemon)

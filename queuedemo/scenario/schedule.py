@@ -111,7 +111,9 @@ def _folded(words: list[str]) -> list[str]:
     folded, at = [], 0
     while at < len(words):
         word, size, count = words[at], 1, 1
-        for width in range(2, min(_LONGEST_PATTERN, (len(words) - at) // 3) + 1):
+        may_recur = word in words[at + 2 : at + _LONGEST_PATTERN + 1]  # a quick way out
+        longest = min(_LONGEST_PATTERN, (len(words) - at) // 3) if may_recur else 0
+        for width in range(2, longest + 1):
             if words[at + width] == word and (found := _repeats(words, at, width)) >= 3:
                 size, count = width, found
                 break
