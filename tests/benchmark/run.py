@@ -92,7 +92,7 @@ def verdicts():
 
 
 def replay():
-    items, python = 300_000, sys.executable
+    items, python = 200_000, sys.executable
     table("Replaying, whole process", "Job", "Wall seconds", "Items a second")
     imports = "import click, yaml, rich.console, rich.table, numpy"
     jobs = [
