@@ -37,7 +37,7 @@ def sweep(program: Program, threads: list[Setting], capacities: list[Setting]) -
     scenario = program.scenario
     if not program.has(Touch.SLEEP):
         raise _TAKES_NO_TIME
-    if not any(call.op.touch is Touch.TAKE for call in program.calls(program.routines[0].pcs)):
+    if not program.main_inputs:
         raise Mistake(
             "main never dequeues, so there is no rate to measure", "Let main take the items."
         )

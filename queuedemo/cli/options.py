@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import click
 from click.shell_completion import CompletionItem
 
+from queuedemo.analysis.run import own_schedule
 from queuedemo.scenario import library, limits
 from queuedemo.scenario.mistakes import Mistake, Place
 from queuedemo.scenario.model import Code
@@ -163,7 +164,7 @@ def interleaving(program: Program, seed: int | None, typed: str | None) -> tuple
             _schedule_code(typed), program
         ), f"your schedule, then seed {seed or 0}"
     if seed is None and program.scenario.schedule:
-        return parse_schedule(program.scenario.schedule, program), "stored schedule"
+        return own_schedule(program), "stored schedule"
     return Schedule(), f"seed {seed or 0}"
 
 

@@ -1,5 +1,3 @@
-import sys
-
 import click
 
 from queuedemo.analysis.run import Run
@@ -8,6 +6,7 @@ from queuedemo.cli import options
 from queuedemo.scenario.mistakes import Mistake
 from queuedemo.scenario.overrides import Overrides
 from queuedemo.scenario.schedule import Schedule
+from queuedemo.view.keyboard import can_type
 from queuedemo.view.lines import BOLD, Line
 from queuedemo.view.live import play_game
 from queuedemo.view.output import Output
@@ -20,9 +19,7 @@ from queuedemo.view.output import Output
 def command(scenario: str, overrides: Overrides, ascii_only: bool) -> None:
     """Be the scheduler, and reach a challenge's goal."""
     chosen, output = options.choose(scenario, overrides), Output(ascii_only=ascii_only)
-    if not (
-        output.console and not output.console.is_dumb_terminal and sys.stdin and sys.stdin.isatty()
-    ):
+    if not (output.can_animate and can_type()):
         fix = "Run it in one. In a script, `queuedemo run --schedule` picks the order."
         raise Mistake("`play` needs a terminal, to draw on and to read keys from", fix)
     game = play_game(Timeline(Run(chosen.program)), output)

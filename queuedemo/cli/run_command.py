@@ -1,6 +1,5 @@
 import json
 import math
-import sys
 
 import click
 
@@ -63,24 +62,20 @@ def command(
     from queuedemo.view.output import Output
 
     timeline, output = Timeline(run), Output(plain=plain, ascii_only=ascii_only)
-    is_live = output.console is not None and not output.console.is_dumb_terminal
 
-    def tell_how_to_replay() -> None:
-        is_own = seed is None and schedule is None and not real_threads and not timeline.is_branched
-        how = None if is_own else timeline.run.script
-        output.write([Line(), Line(" Replay ", BOLD).add(chosen.replay(how, run.seed, max_steps))])
-
-    if is_live:
+    if output.can_animate:
+        from queuedemo.view.keyboard import can_type
         from queuedemo.view.live import play_live
 
-        can_type = bool(sys.stdin and sys.stdin.isatty())
-        play_live(timeline, label, speed, paused and can_type, output)
+        play_live(timeline, label, speed, paused and can_type(), output)
     else:
         from queuedemo.view.transcript import transcript
 
         output.write(transcript(timeline.complete(), label))
-    if is_live or real_threads:
-        tell_how_to_replay()
+    if output.can_animate or real_threads:
+        is_own = seed is None and schedule is None and not real_threads and not timeline.is_branched
+        how = None if is_own else timeline.run.script
+        output.write([Line(), Line(" Replay ", BOLD).add(chosen.replay(how, run.seed, max_steps))])
 
 
 def _as_json(run: Run) -> dict[str, object]:

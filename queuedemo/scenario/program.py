@@ -155,6 +155,15 @@ class Program(NamedTuple):
     def is_random(self) -> bool:
         return any(call.op.name == "random" or call.on_shuffle for call in self.calls())
 
+    @property
+    def main_inputs(self) -> list[int]:
+        """The queues that main dequeues from, in the order of its code."""
+        calls = self.calls(self.routines[MAIN].pcs)
+        return [call.subject for call in calls if call.op.touch is Touch.TAKE]
+
+    def comment_on(self, call: Call) -> str:
+        return self.routines[call.routine].listing[call.row].partition("# ")[2].strip()
+
     def calls(self, pcs: range | None = None) -> list[Call]:
         code = self.code if pcs is None else self.code[pcs.start : pcs.stop]
         return [instruction for instruction in code if isinstance(instruction, Call)]

@@ -48,9 +48,7 @@ class Painter:
         self.program = program = timeline.program
         self.order = Wiring(program).flow_order()
         self.touches = {call.op.touch for call in program.calls()}
-        self.has_rate = Touch.SLEEP in self.touches and any(
-            call.op.touch is Touch.TAKE for call in program.calls(program.routines[MAIN].pcs)
-        )
+        self.has_rate = Touch.SLEEP in self.touches and bool(program.main_inputs)
         listings = [routine.listing for routine in program.routines]
         self.code_width = 6 + max(width_of(line) for listing in listings for line in listing)
         self.code_height = 2 + max(map(len, listings))

@@ -39,6 +39,10 @@ _WINDOWS_NAMES = dict(
 _KEY = re.compile(r"\x1b(?:\[|O)([0-9;]*[A-Za-z~])|(.)", re.DOTALL)
 
 
+def can_type() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
 def key_names(typed: str) -> list[str]:
     return [
         _NAMES.get(f"[{code}", "") if code else _NAMES.get(single, single)
@@ -73,7 +77,7 @@ else:
 
     class Keyboard:
         def __init__(self) -> None:
-            self.inputs = [sys.stdin.fileno()] if sys.stdin and sys.stdin.isatty() else []
+            self.inputs = [sys.stdin.fileno()] if can_type() else []
 
         @contextmanager
         def listening(self) -> Iterator[None]:

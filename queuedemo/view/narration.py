@@ -98,9 +98,9 @@ class _Narrator:
     def _wait(self, event: Event, call: Call) -> str:
         state = self.state
         if state.threads[event.who].status is SLEEPING:
-            _, _, purpose = self.program.routines[call.routine].listing[call.row].partition("# ")
+            purpose = self.program.comment_on(call)
             return f"sleeps for {seconds(event.thread.arguments[0])}" + (
-                f" ({purpose.strip()})" if purpose else ""
+                f" ({purpose})" if purpose else ""
             )
         if call.op.owner == "queue":
             return f"blocks in {call.text}: {obstacle(state, event.who)}"

@@ -29,6 +29,10 @@ class Output:
         """None where nobody is watching, so that no line is ever broken for a script."""
         return min(self.console.width, 110) - 1 if self.console else None
 
+    @property
+    def can_animate(self) -> bool:
+        return self.console is not None and not self.console.is_dumb_terminal
+
     def text(self, text: str) -> str:
         return text if self.encoding.lower().startswith("utf") else in_encoding(text, self.encoding)
 

@@ -38,19 +38,14 @@ def _activity(reading: Reading, call: Call) -> str:
     if call.op.owner == "queue":
         wish = "items from" if call.op.touch is Touch.TAKE else "room in"
         return f"waiting for {wish} {reading.program.queues[call.subject].name}"
-    comment = reading.program.routines[MAIN].listing[call.row].partition("# ")[2].strip()
+    comment = reading.program.comment_on(call)
     return f"in {call.text}" + (f" ({comment})" if comment else "")
 
 
 def _level(timeline: Timeline, step: int, width: int) -> Line:
     """The queue that main takes from, or else the first."""
     program = timeline.program
-    taken = [
-        call.subject
-        for call in program.calls(program.routines[MAIN].pcs)
-        if call.op.touch is Touch.TAKE
-    ]
-    number = next(iter(taken), 0)
+    number = next(iter(program.main_inputs), 0)
     spec = program.queues[number]
     line = Line(f"{spec.name} over time", FAINT).pad(12).add(" ")
     levels = timeline.meter.levels(number, step, max(4, min(60, width - line.width - 14)))
